@@ -1,0 +1,1 @@
+"""Study acted emotion from voice and face."""

@@ -1,0 +1,1 @@
+"""From clips and extractor output to one row of features per clip."""

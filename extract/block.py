@@ -1,0 +1,24 @@
+"""What every block of settings has in common."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from extract.errors import suggest
+
+Device = Literal["cpu", "cuda"]
+
+
+class Block(BaseModel):
+    """A block of params.yaml. The docstring under each field is its comment there and its entry in the manual."""
+
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_names(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            for name in given:
+                if name not in cls.model_fields:
+                    raise ValueError(f"there is no setting '{name}'. {suggest(str(name), cls.model_fields)}")
+        return {} if given is None else given

@@ -1,0 +1,29 @@
+"""Fan work out to whichever workers the caller has set up with joblib, behind a progress bar."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from joblib import Parallel, delayed
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def run_each(
+    function: Callable[[Item], Result], items: Sequence[Item], *, label: str, in_process: bool = False
+) -> Iterator[Result]:
+    """Yield `function(item)` for each item, in order.
+
+    Work on a GPU passes `in_process`, so that workers do not fight over the card.
+    """
+    if not items:
+        return
+    if in_process or len(items) == 1:
+        results: Iterator[Result] = map(function, items)
+    else:
+        results = Parallel(return_as="generator")(delayed(function)(item) for item in items)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress:
+        yield from progress.track(results, total=len(items), description=label)

@@ -1,0 +1,54 @@
+"""The tables that extraction hands on."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+OK = "ok"
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One modality, measured on many clips."""
+
+    features: pd.DataFrame
+    """Indexed by clip. Only the clips whose status is `ok` have a row."""
+
+    quality: pd.DataFrame
+    """Indexed by clip, a row for every clip: `status` (`ok` or the cause), then quality-control columns."""
+
+    contours: pd.DataFrame
+    """`clip`, `time` and the few channels that show how voice and face move together. Empty for tables."""
+
+    source: dict[str, str]
+    """What made the numbers: `name` (`none` for an absent modality), and version, rate or rule."""
+
+
+@dataclass(frozen=True)
+class Features:
+    """Every feature of a study, with what is known about each."""
+
+    values: pd.DataFrame
+    """Indexed by clip, unscaled. A clip that lacks a modality has NaN in all of that modality's columns."""
+
+    catalogue: pd.DataFrame
+    """Indexed by feature: `modality` (`voice`, `face` or `both`), `label` and `family` in plain words,
+    `recording` (true where editing or the studio may show) and `learned` (true for a speech model's)."""
+
+    sets: dict[str, list[str]]
+    """Named feature sets, such as `voice/egemaps`, `face/aus` or `face/extended`.
+
+    A modality's first set is its basic one.
+    """
+
+    sources: dict[str, dict[str, str]]
+    """`Measured.source` of each modality."""
+
+    def basic_set(self, modality: str) -> str | None:
+        """The name of the set that the paper's systems use, or None where the modality is absent."""
+        return next((name for name in self.sets if name.startswith(f"{modality}/")), None)
+
+    def explainable(self, *modalities: str) -> list[str]:
+        """The features of these modalities that have a meaning of their own."""
+        chosen = self.catalogue["modality"].isin(modalities) & ~self.catalogue["learned"]
+        return self.catalogue.index[chosen].tolist()

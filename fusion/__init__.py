@@ -1,0 +1,1 @@
+"""Voice, face and fused classifiers, scored on actors that they never saw."""

@@ -1,0 +1,1 @@
+"""Settings, DVC stages, workers and the study template."""

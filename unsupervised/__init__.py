@@ -1,0 +1,1 @@
+"""Clusters and projections, and what their structure is made of."""

@@ -1,0 +1,7 @@
+"""Settings for clusters and projections."""
+
+from extract.block import Block
+
+
+class ClusterSettings(Block):
+    """Clusters and projections."""
