@@ -14,9 +14,7 @@ def auc(labels: np.ndarray, probabilities: np.ndarray) -> float:
         scores = probabilities[:, column]
         own = np.sort(scores[labels == emotion])
         # Twice the number of this emotion's clips that each clip scores below or ties with; a tie counts half.
-        beaten_by = (
-            2 * len(own) - np.searchsorted(own, scores, "left") - np.searchsorted(own, scores, "right")
-        )
+        beaten_by = 2 * len(own) - np.searchsorted(own, scores, "left") - np.searchsorted(own, scores, "right")
         separation[emotion] = np.bincount(labels, beaten_by) / (2 * len(own) * counts)
     return float(np.average(separation, weights=pair_weights(counts)))
 

@@ -9,9 +9,7 @@ from pipeline.settings import DeviceChoice
 
 def choose_device(choice: DeviceChoice, *, gpu_is_faster: bool) -> Device:
     if choice == "cuda" and not has_gpu():
-        raise UserError(
-            "device is 'cuda', but no NVIDIA GPU with a working driver was found. Use 'auto' or 'cpu'."
-        )
+        raise UserError("device is 'cuda', but no NVIDIA GPU with a working driver was found. Use 'auto' or 'cpu'.")
     return "cuda" if choice == "cuda" or (choice == "auto" and gpu_is_faster and has_gpu()) else "cpu"
 
 

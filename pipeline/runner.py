@@ -3,7 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
-from pipeline.graph import stage_settings
+from pipeline.graph import stage_settings, stages
 from pipeline.settings import load_settings
 
 
@@ -15,6 +15,9 @@ def run_stage(stage: str, root: Path) -> None:
 
     settings = load_settings(root)
     study = Study(root)
+    for out in stages()[stage]["outs"]:
+        if not Path(out).suffix:
+            (root / out).mkdir(parents=True, exist_ok=True)
     given = stage_settings(stage, settings)
     with workers(settings.compute):
         facts = import_module(f"pipeline.stages.{stage}").run(study, **given)

@@ -76,9 +76,7 @@ def check_settings(given: Any) -> Settings:
 def load_settings(study: Path) -> Settings:
     path = study / "params.yaml"
     if not path.is_file():
-        raise UserError(
-            f"'{study.resolve()}' is not a study: it has no params.yaml. Make one with `emofuse init`."
-        )
+        raise UserError(f"'{study.resolve()}' is not a study: it has no params.yaml. Make one with `emofuse init`.")
     return check_settings(parse_yaml(path.read_bytes(), str(path)))
 
 
