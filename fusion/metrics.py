@@ -5,32 +5,43 @@ import numpy as np
 
 def auc(labels: np.ndarray, probabilities: np.ndarray) -> float:
     """The paper's AUC: one-vs-one, weighted by prevalence, over the emotions present in `labels`."""
-    present, labels = np.unique(labels, return_inverse=True)
+    return float(auc_of_each(labels[None], probabilities)[0])
+
+
+def uar(labels: np.ndarray, probabilities: np.ndarray) -> float:
+    """Unweighted average recall over the emotions present in `labels`."""
+    return float(uar_of_each(labels[None], probabilities)[0])
+
+
+def auc_of_each(labellings: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """The AUC of each row of `labellings`. The rows are rearrangements of the same labels."""
+    present, counts = np.unique(labellings[0], return_counts=True)
     if len(present) < 2:
-        return np.nan
-    counts = np.bincount(labels)
-    separation = np.zeros((len(present), len(present)))
-    for emotion, column in enumerate(present):
-        scores = probabilities[:, column]
-        own = np.sort(scores[labels == emotion])
-        # Twice the number of this emotion's clips that each clip scores below or ties with; a tie counts half.
-        beaten_by = 2 * len(own) - np.searchsorted(own, scores, "left") - np.searchsorted(own, scores, "right")
-        separation[emotion] = np.bincount(labels, beaten_by) / (2 * len(own) * counts)
-    return float(np.average(separation, weights=pair_weights(counts)))
+        return np.full(len(labellings), np.nan)
+    labels = np.searchsorted(present, labellings)
+    # A pair of emotions weighs as much as it has clips, and shares that weight among its pairs of clips.
+    weights = (counts[:, None] + counts) * (1 - np.eye(len(counts)))
+    weights /= weights.sum() * np.outer(counts, counts)
+
+    rows = np.arange(len(labels))[:, None]
+    total = np.zeros(len(labels))
+    for emotion, scores in enumerate(probabilities.T[present]):
+        order = scores.argsort()
+        ranked = scores[order]
+        beaten = np.zeros((len(labels), len(scores) + 1))
+        np.cumsum(weights[emotion][labels[:, order]], axis=1, out=beaten[:, 1:])
+        own = scores[(labels == emotion).nonzero()[1]].reshape(len(labels), -1)
+        for side in ("left", "right"):  # a tie counts half
+            total += beaten[rows, ranked.searchsorted(own, side)].sum(axis=1) / 2
+    return total
 
 
-def pair_weights(counts: np.ndarray) -> np.ndarray:
-    """The weight in the AUC of each ordered pair of emotions: the number of clips in the pair."""
-    return (counts[:, None] + counts) * (1 - np.eye(len(counts)))
+def uar_of_each(labellings: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """The UAR of each row of `labellings`. The rows are rearrangements of the same labels."""
+    counts = np.bincount(labellings[0])
+    return ((labellings == probabilities.argmax(axis=1)) / counts[labellings]).sum(axis=1) / np.count_nonzero(counts)
 
 
 def confusion(labels: np.ndarray, predicted: np.ndarray, size: int) -> np.ndarray:
     """Counts of clips, with a row per portrayed and a column per predicted emotion."""
     return np.bincount(labels * size + predicted, minlength=size * size).reshape(size, size)
-
-
-def uar(labels: np.ndarray, probabilities: np.ndarray) -> float:
-    """Unweighted average recall over the emotions present in `labels`."""
-    counts = np.bincount(labels)
-    hits = np.bincount(labels, probabilities.argmax(axis=1) == labels)
-    return float(np.mean(hits[counts > 0] / counts[counts > 0]))

@@ -1,6 +1,8 @@
 """Settings for holding actors out, and for scoring the predictions made for them."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from extract.block import Block
 
@@ -11,8 +13,14 @@ class FoldSettings(Block):
     groups: list[list[str | int]] | None = None
     """Your own groups of actors, such as [['01', '02'], ['03', '04'], ['05', '06']]."""
 
-    count: int = Field(5, ge=3)
-    """Without groups of your own: how many to form, each holding every emotion where that is possible."""
+    count: int | None = Field(None, ge=3)
+    """How many groups to form; null forms five, or fewer if only then each holds every emotion."""
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if self.groups and self.count:
+            raise ValueError("groups and count both say how to divide the actors. Set one of them to null.")
+        return self
 
 
 class ScoreSettings(Block):
@@ -23,3 +31,6 @@ class ScoreSettings(Block):
 
     permutations: int = Field(999, ge=19)
     """How often labels are shuffled within actors to test a score against chance."""
+
+    by: list[str] | None = None
+    """Manifest columns to give scores by, such as [sex]; null takes each column with at most 12 values."""

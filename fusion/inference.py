@@ -1,0 +1,111 @@
+"""Intervals and tests that treat actors, not clips, as the sample."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr, stdtrit
+
+from fusion.heldout import HeldOut, Metric, rows_of_each
+from fusion.metrics import auc, auc_of_each, uar, uar_of_each
+
+METRICS: dict[str, Metric] = {"auc": auc, "uar": uar}
+_SHUFFLES_AT_ONCE = 100
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A score, or a difference of scores, in each held-out group and in each actor."""
+
+    folds: np.ndarray
+    actors: np.ndarray
+
+    @classmethod
+    def of(cls, held_out: HeldOut, metric: Metric) -> "Estimate":
+        return cls(held_out.score_each(held_out.folds, metric), held_out.score_each(held_out.actors, metric))
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        return Estimate(self.folds - other.folds, self.actors - other.actors)
+
+    @property
+    def value(self) -> float:
+        """The mean over held-out groups, as in the paper."""
+        return pd.Series(self.folds).mean()
+
+    @property
+    def sd(self) -> float:
+        return pd.Series(self.folds).std(ddof=0)
+
+    @property
+    def standard_error(self) -> float:
+        # An actor's own score leaves out the AUC's comparisons between two actors of a group. A group's score has
+        # them, but there are few groups. Either can understate the error, so take the larger.
+        return np.fmax(pd.Series(self.actors).sem(), pd.Series(self.folds).sem())
+
+    @property
+    def degrees_of_freedom(self) -> int:
+        return int(max(np.isfinite(self.actors).sum(), np.isfinite(self.folds).sum())) - 1
+
+    def interval(self, confidence: float, *, lowest: float = 0) -> tuple[float, float]:
+        margin = stdtrit(self.degrees_of_freedom, (1 + confidence) / 2) * self.standard_error
+        return float(np.maximum(self.value - margin, lowest)), float(np.minimum(self.value + margin, 1))
+
+    def p_value(self) -> float:
+        """Two-sided, against zero."""
+        if self.standard_error < 1e-12:
+            # Every actor agrees exactly, so there is no spread to test against: count signs instead.
+            return 1.0 if abs(self.value) < 1e-12 else 0.5**self.degrees_of_freedom
+        return float(2 * stdtr(self.degrees_of_freedom, -abs(self.value) / self.standard_error))
+
+
+def holm(p_values: np.ndarray) -> np.ndarray:
+    order = p_values.argsort()
+    adjusted = np.empty(len(p_values))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(p_values), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
+def baseline_of(system: str) -> str | None:
+    """The system that this one is meant to improve on, or to be set against."""
+    if system.startswith(("late/", "early/")) or system == "best":
+        return "best_single"
+    return "best" if system in ("best+encoder", "best_without_recording") else None
+
+
+def compare_systems(systems: dict[tuple[str, str], HeldOut], *, confidence: float) -> pd.DataFrame:
+    """Each system minus its baseline, paired by actor. Systems are keyed by name and protocol, on the same clips."""
+    rows = []
+    for (system, protocol), held_out in systems.items():
+        baseline = baseline_of(system)
+        if baseline is None or (baseline, protocol) not in systems:
+            continue
+        for score, metric in METRICS.items():
+            gain = Estimate.of(held_out, metric) - Estimate.of(systems[baseline, protocol], metric)
+            low, high = gain.interval(confidence, lowest=-1)
+            rows.append((system, protocol, baseline, score, gain.value, low, high, gain.p_value()))
+    table = pd.DataFrame(rows, columns=["system", "protocol", "baseline", "score", "difference", "low", "high", "p"])
+    families = table.groupby(["protocol", "score"])["p"]
+    return table.assign(p_holm=families.transform(lambda p: holm(p.to_numpy())))
+
+
+def permutation_test(held_out: HeldOut, *, permutations: int, seed: int) -> pd.DataFrame:
+    """Score the stored predictions against labels that are shuffled within each actor.
+
+    The null mean lies above chance where actors portray different sets of emotions.
+    """
+    random = np.random.default_rng(seed)
+    actors, folds = rows_of_each(held_out.actors), rows_of_each(held_out.folds)
+    nulls: dict[str, list[pd.Series]] = {"auc": [], "uar": []}
+    for start in range(0, permutations, _SHUFFLES_AT_ONCE):
+        shuffled = np.tile(held_out.labels, (min(_SHUFFLES_AT_ONCE, permutations - start), 1))
+        for rows in actors:
+            shuffled[:, rows] = random.permuted(shuffled[:, rows], axis=1)
+        for score, of_each in (("auc", auc_of_each), ("uar", uar_of_each)):
+            by_fold = np.array([of_each(shuffled[:, rows], held_out.probabilities[rows]) for rows in folds])
+            nulls[score].append(pd.DataFrame(by_fold).mean())
+    table = []
+    for score, metric in METRICS.items():
+        observed, null = Estimate.of(held_out, metric).value, pd.concat(nulls[score])
+        p = (1 + (null >= observed - 1e-12).sum()) / (1 + permutations) if np.isfinite(observed) else np.nan
+        table.append({"score": score, "observed": observed, "null_mean": null.mean(), "null_sd": null.std(), "p": p})
+    return pd.DataFrame(table)
