@@ -1,7 +1,9 @@
 """Settings for measuring voice and face."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
 
 from extract.block import Block
 
@@ -18,8 +20,15 @@ class VoiceSettings(Block):
     tables: Path | None = None
     """Voice features extracted elsewhere, used instead of the clips' sound: a folder of files, or one table."""
 
-    encoder: str | None = None
+    encoder: str | None = Field(None, min_length=1)
     """The hub name or folder of a speech model for learned features, such as openai/whisper-base."""
+
+    @model_validator(mode="after")
+    def _encoder_needs_sound(self) -> Self:
+        if self.encoder and (self.tables or self.backend == "none"):
+            other = "tables are read instead" if self.tables else "backend is none"
+            raise ValueError(f"encoder needs the clips' sound, but {other}. Change one of the two.")
+        return self
 
 
 class FaceSettings(Block):
@@ -28,8 +37,14 @@ class FaceSettings(Block):
     backend: Literal["pyfeat", "mesh", "none"] = "pyfeat"
     """pyfeat (Action Units), mesh (fast, offline geometric measures), or none to leave the face out."""
 
+    weights: Path | None = None
+    """A folder with py-feat's two files of weights; null downloads them from huggingface.co."""
+
     tables: Path | None = None
     """OpenFace or py-feat output, used instead of the clips' video: a folder of files, or one table."""
 
-    min_confidence: float = 0.8
+    min_confidence: float = Field(0.8, ge=0, le=1)
     """The least confidence of a usable frame in OpenFace files (the paper used 0.98)."""
+
+    frame_rate: float | None = Field(None, gt=0, le=1000)
+    """Frames per second of the videos behind py-feat tables, which hold no times; null leaves movement out."""

@@ -1,0 +1,70 @@
+"""Measure many clips on the workers, so that a bad one gets a cause and stops nothing."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from extract.container import Unusable
+from extract.jobs import run_each
+from extract.measured import Measured
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One clip's share of a `Measured`."""
+
+    quality: dict[str, Any]
+    features: dict[str, float] = field(default_factory=dict)
+    contours: dict[str, np.ndarray] = field(default_factory=dict)
+
+
+def files_of(clips: pd.DataFrame, column: str) -> dict[str, Path]:
+    """The absolute path of each clip that has a file in this column of the index."""
+    listed = clips.set_index("clip")[column].dropna()
+    return {str(clip): Path(file).absolute() for clip, file in listed.items() if file}
+
+
+def measure_each(
+    measure: Callable[[Path], Outcome], files: dict[str, Path], *, label: str, in_process: bool = False
+) -> dict[str, Outcome]:
+    outcomes = run_each(partial(_or_cause, measure), list(files.values()), label=label, in_process=in_process)
+    return dict(zip(files, outcomes, strict=True))
+
+
+def gather(clips: pd.DataFrame, outcomes: dict[str, Outcome], source: dict[str, str], *, absent: str) -> Measured:
+    """`absent` is the status of the clips that have no outcome."""
+    index = pd.Index(clips["clip"], name="clip")
+    quality = pd.DataFrame([outcomes[c].quality if c in outcomes else {"status": absent} for c in index], index=index)
+    good = {clip: outcome for clip, outcome in outcomes.items() if outcome.features}
+    features = pd.DataFrame([o.features for o in good.values()], index=pd.Index(list(good), name="clip", dtype=str))
+    contours = [pd.DataFrame({"clip": clip, **o.contours}) for clip, o in good.items()]
+    no_contours = pd.DataFrame({"clip": pd.Series(dtype=str), "time": pd.Series(dtype="float32")})
+    return Measured(features, quality, pd.concat(contours or [no_contours], ignore_index=True), source)
+
+
+def left_out(clips: pd.DataFrame) -> Measured:
+    return gather(clips, {}, {"name": "none"}, absent="not measured")
+
+
+def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """The same items, each made on another thread while the one before is in use. Keeps a GPU fed."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = thread.submit(next, items, None)
+            yield item
+
+
+def _or_cause(measure: Callable[[Path], Outcome], path: Path) -> Outcome:
+    try:
+        return measure(path)
+    except Unusable as cause:
+        return Outcome({"status": str(cause)})
