@@ -1,8 +1,9 @@
 """What every block of settings has in common."""
 
+from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
 from extract.errors import suggest
 
@@ -22,3 +23,19 @@ class Block(BaseModel):
                 if name not in cls.model_fields:
                     raise ValueError(f"there is no setting '{name}'. {suggest(str(name), cls.model_fields)}")
         return {} if given is None else given
+
+    @field_validator("*")
+    @classmethod
+    def _expand_home(cls, value: Any) -> Any:
+        return value.expanduser() if isinstance(value, Path) else value
+
+    @classmethod
+    def leaves(cls) -> dict[str, Any]:
+        """The type of every setting in this block and the blocks inside it, by dotted name."""
+        found: dict[str, Any] = {}
+        for name, field in cls.model_fields.items():
+            if isinstance(field.default, Block):
+                found |= {f"{name}.{key}": kind for key, kind in field.default.leaves().items()}
+            else:
+                found[name] = field.annotation
+        return found

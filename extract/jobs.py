@@ -1,6 +1,7 @@
 """Fan work out to whichever workers the caller has set up with joblib, behind a progress bar."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TypeVar
 
 from joblib import Parallel, delayed
@@ -23,7 +24,8 @@ def run_each(
     if in_process or len(items) == 1:
         results: Iterator[Result] = map(function, items)
     else:
-        results = Parallel(return_as="generator")(delayed(function)(item) for item in items)
+        # Dask would park a bare argument on one worker, and lose it if that worker died.
+        results = Parallel(return_as="generator")(delayed(partial(function, item))() for item in items)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as progress:
         yield from progress.track(results, total=len(items), description=label)

@@ -10,9 +10,18 @@ from pipeline.settings import Settings, parse_yaml
 TEMPLATE = Path(__file__).parent / "template"
 
 
+def dvc_text(*, demo: bool) -> str:
+    lines = (TEMPLATE / "dvc.yaml").read_text(encoding="utf-8").splitlines(keepends=True)
+    return "".join(line for line in lines if demo or "# demo only" not in line)
+
+
 @cache
 def stages() -> dict[str, Any]:
-    return parse_yaml((TEMPLATE / "dvc.yaml").read_bytes(), "dvc.yaml")["stages"]
+    return parse_yaml(dvc_text(demo=True), "dvc.yaml")["stages"]
+
+
+def outputs() -> list[str]:
+    return [next(iter(out)) if isinstance(out, dict) else out for stage in stages().values() for out in stage["outs"]]
 
 
 def stage_settings(stage: str, settings: Settings) -> dict[str, Any]:

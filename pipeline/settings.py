@@ -1,9 +1,9 @@
 """A study's settings: the blocks of params.yaml, read and checked."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 from ruamel.yaml import YAML, YAMLError
 
 from emotion_space.settings import SpaceSettings
@@ -23,13 +23,22 @@ class ComputeSettings(Block):
     """Who does the work. Results do not depend on this block."""
 
     workers: int | None = Field(None, ge=1)
-    """How many processes to use, or SLURM jobs to start; null uses every core of this computer."""
+    """How many processes to use on this computer; null uses every core."""
 
     scheduler: str | None = None
     """The address of a running Dask scheduler, such as tcp://node1:8786."""
 
     slurm: dict[str, Any] | None = None
     """Start workers on SLURM with these dask-jobqueue options, such as {queue: short, cores: 8, memory: 16GB}."""
+
+    jobs: int = Field(4, ge=1)
+    """How many SLURM jobs to start."""
+
+    @model_validator(mode="after")
+    def _one_cluster(self) -> Self:
+        if self.scheduler and self.slurm:
+            raise ValueError("scheduler and slurm both name a cluster. Set one of them to null.")
+        return self
 
 
 class Settings(Block):

@@ -1,14 +1,30 @@
-"""Set up the workers that `extract.jobs.run_each` spreads work over."""
+"""Set up the workers that `extract.jobs.run_each` spreads work over: local processes, or a Dask cluster."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, contextmanager
 
 from joblib import parallel_config
 
+from extract.errors import UserError
 from pipeline.settings import ComputeSettings
 
 
 @contextmanager
-def workers(compute: ComputeSettings) -> Iterator[None]:
-    with parallel_config(backend="loky", n_jobs=compute.workers or -1, inner_max_num_threads=1):
-        yield
+def workers(compute: ComputeSettings, *, cluster: bool = True) -> Iterator[None]:
+    """Inside this block, work is spread as `compute` says. With `cluster` false it stays on this computer."""
+    with ExitStack() as stack:
+        if cluster and (compute.scheduler or compute.slurm):
+            from pipeline.dask_cluster import connect
+
+            stack.enter_context(connect(compute))
+            stack.enter_context(parallel_config(backend="dask", n_jobs=-1))
+        else:
+            stack.enter_context(parallel_config(backend="loky", n_jobs=compute.workers or -1, inner_max_num_threads=1))
+        try:
+            yield
+        except BrokenExecutor as error:
+            raise UserError(
+                "A worker process was killed, most often for lack of memory. Finished clips are kept: "
+                "run the command again, with a lower compute.workers if it happens twice."
+            ) from error

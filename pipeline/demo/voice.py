@@ -21,7 +21,7 @@ def speak(
     tempo: float,
     brightness: float,
 ) -> np.ndarray:
-    """Samples at `RATE`. Pitch is in Hz, melody in semitones, level in dB of full scale, tempo in syllables a second."""
+    """Samples at `RATE`. Pitch is in Hz, melody in semitones, level in dBFS, and tempo in syllables a second."""
     time = np.arange(round(seconds * RATE)) / RATE
     semitones = melody * np.sin(2 * np.pi * (0.9 * time + random.random())) - time / seconds
     fundamental = pitch * 2 ** (semitones / 12)

@@ -1,23 +1,30 @@
 # The stages of an emofuse study. Settings are in params.yaml; run everything with `dvc repro`.
 stages:
+  demo: {cmd: emofuse stage demo, outs: [corpus]}  # demo only
   check:  # always runs: checks the settings, and notes which code and input files have changed
     cmd: emofuse stage check
     always_changed: true
+    deps: [corpus]  # demo only
     outs: [{work/check: {cache: false}}]
   index:
     cmd: emofuse stage index
     params: [corpus, voice.tables, face.tables]
     deps: [work/check/index]
     outs: [work/index]
+  weights:
+    cmd: emofuse stage weights
+    params: [voice, face]
+    deps: [work/index]
+    outs: [work/weights]
   voice:
     cmd: emofuse stage voice
     params: [voice, device]
-    deps: [work/check/voice, work/index]
+    deps: [work/check/voice, work/index, work/weights/ready.json]
     outs: [work/voice]
   face:
     cmd: emofuse stage face
     params: [face, device]
-    deps: [work/check/face, work/index]
+    deps: [work/check/face, work/index, work/weights/ready.json]
     outs: [work/face]
   features:
     cmd: emofuse stage features
@@ -36,7 +43,7 @@ stages:
     outs: [work/classify, results/classify, results/predictions.csv]
   score:
     cmd: emofuse stage score
-    params: [score, seed]
+    params: [score, corpus.synthetic, seed]
     deps: [work/check/score, work/folds, work/classify]
     outs: [work/score, results/score, results/scores.csv, results/metrics.json]
   explain:
@@ -51,12 +58,12 @@ stages:
     outs: [work/model, results/model]
   categories:
     cmd: emofuse stage categories
-    params: [space.terms]
+    params: [space.terms, score.confidence]
     deps: [work/check/categories, work/classify]
     outs: [work/categories, results/categories]
   project:
     cmd: emofuse stage project
-    params: [space, seed, device]
+    params: [space, corpus.layout, seed, device]
     deps: [work/check/project, work/features, work/folds]
     outs: [work/project, results/project, results/space.csv]
   cluster:

@@ -1,0 +1,62 @@
+"""Reach a Dask cluster by its address, or start one on SLURM."""
+
+import shutil
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import metadata
+
+from dask_jobqueue import SLURMCluster
+from distributed import Client, KilledWorker
+
+from extract.errors import UserError
+from pipeline.settings import ComputeSettings
+
+_SECONDS_TO_CONNECT = 10
+
+
+@contextmanager
+def connect(compute: ComputeSettings) -> Iterator[Client]:
+    with ExitStack() as stack:
+        where = compute.scheduler or stack.enter_context(slurm_cluster(compute))
+        try:
+            client = stack.enter_context(Client(where, timeout=_SECONDS_TO_CONNECT))
+        except (OSError, ValueError) as error:
+            raise UserError(
+                f"No Dask scheduler answers at '{where}'. Start one with `dask scheduler`, "
+                "mend compute.scheduler, or set it to null to work on this computer."
+            ) from error
+        if not client.nthreads():
+            print("Waiting for the cluster's first worker...", file=sys.stderr)
+            client.wait_for_workers(1)
+        _check_workers(client)
+        # Each task carries its own data, so that none is lost with a worker.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        try:
+            yield client
+        except KilledWorker as error:
+            raise UserError(
+                "One piece of work killed several workers in turn, most often for lack of memory. "
+                "Finished clips are kept: give the workers more memory, and run the command again."
+            ) from error
+
+
+def slurm_cluster(compute: ComputeSettings) -> SLURMCluster:
+    if not shutil.which("sbatch"):
+        raise UserError("compute.slurm is set, but `sbatch` is not here. Run on a login node, or set it to null.")
+    options = compute.slurm or {}
+    try:
+        # One single-threaded process per core: openSMILE and MediaPipe gain nothing from Python's threads.
+        cluster = SLURMCluster(**{"processes": options.get("cores"), **options})
+    except (TypeError, ValueError) as error:
+        raise UserError(f"dask-jobqueue refused compute.slurm: {error}") from error
+    cluster.scale(jobs=compute.jobs)
+    return cluster
+
+
+def _check_workers(client: Client) -> None:
+    ours = metadata.version("emofuse")
+    for address, found in client.run(metadata.version, "emofuse", on_error="return").items():
+        if found != ours:
+            raise UserError(f"The worker at {address} lacks emofuse {ours}. Start it from this environment.")

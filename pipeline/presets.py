@@ -1,0 +1,22 @@
+"""Settings that go together, by their dotted names."""
+
+from typing import Any
+
+DEMO: dict[str, Any] = {
+    "corpus.folder": "corpus",
+    "corpus.manifest": "corpus/manifest.csv",
+    "corpus.synthetic": True,
+    "face.backend": "mesh",
+}
+
+# The groups of Fernández Carbonell, Boman & Laukka (2021). Each pair of actors portrays all 18 emotions.
+GEMEP: dict[str, Any] = {"folds.groups": [["02", "07"], ["04", "06"], ["05", "03"], ["09", "01"], ["10", "08"]]}
+
+PAPER: dict[str, Any] = {
+    "voice.version": "v01a",
+    "face.min_confidence": 0.98,
+    "features.extended": False,
+    "features.require_both": True,
+}
+
+PRESETS = {"paper": PAPER}
