@@ -1,0 +1,81 @@
+"""Tables with one row of features per clip: openSMILE's output, `emofuse extract`'s, or a user's own."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from extract.catalogue import known_feature
+from extract.errors import UserError
+from extract.manifest import ACTOR_COLUMNS, EMOTION_COLUMNS
+from extract.sources import NAME_COLUMNS
+from extract.spreadsheet import column_key, parse_numbers, to_numbers
+from extract.voice_names import EGEMAPS
+
+_BOOKKEEPING = {
+    column_key(name)
+    for name in (
+        *NAME_COLUMNS, *ACTOR_COLUMNS, *EMOTION_COLUMNS, "index", "row", "n", "no", "nr", "number", "order", "frame",
+        "frameIndex", "frameTime", "timestamp", "start", "end", "face_id", "confidence", "success", "fold", "split",
+        "group", "set", "target", "y", "category", "take", "trial", "session", "repetition", "statement", "sentence",
+        "sex", "gender", "age", "speech", "channel", "modality", "valence", "arousal", "dominance",
+    )
+}  # fmt: skip
+_NAMES_A_LABEL = re.compile(
+    r"^unnamed|^level_\d|(^|[\W_])(id|idx|index|label|emotion|class|actor|speaker|fold)([\W_]|$)"
+)
+_EGEMAPS_SPELLING = {column_key(name): name for name in EGEMAPS}
+
+
+def feature_name(column: str) -> str:
+    """emofuse's name for a column. An Action Unit with one value for a whole clip is its mean."""
+    if unit := re.fullmatch(r"AU(\d\d)(?:_([rcp]))?(?:_(\w+))?", column, re.IGNORECASE):
+        name = f"AU{unit[1]}_{(unit[2] or 'p').lower()}_{(unit[3] or 'mean').lower()}"
+        if unit[2] and known_feature(name):
+            return name
+    return _EGEMAPS_SPELLING.get(column_key(column), column)
+
+
+def feature_columns(table: pd.DataFrame, modality: str, labels: pd.DataFrame) -> list[str]:
+    """The columns that hold this modality's features. Ids, counters and labels never do, whatever they are called.
+
+    `labels` has the actor, emotion and extra columns of the table's rows, as far as they are known.
+    """
+    known = {column: found for column in table.columns if (found := known_feature(feature_name(column)))}
+    taken = _BOOKKEEPING | set(map(column_key, labels.columns))
+    others = [
+        column
+        for column in table.columns
+        if column not in known and column_key(column) not in taken and not _NAMES_A_LABEL.search(column.lower())
+    ]
+    values, unreadable = parse_numbers(table[others])
+    others = [column for column in others if values[column].count() > unreadable[column].sum()]
+    if len(known) > len(others):  # a standard set: what comes with it is bookkeeping
+        others = []
+    own = {column for column, found in known.items() if found.modality == modality}
+    own |= {column for column in others if not _is_code(values[column], labels)}
+    return [column for column in table.columns if column in own]
+
+
+def _is_code(values: pd.Series, labels: pd.DataFrame) -> bool:
+    """True for a row number, and for a number that the actor or the emotion alone decides."""
+    if len(values) < 4 or values.isna().any():
+        return False
+    if (values % 1 == 0).all() and values.is_unique and np.ptp(values) == len(values) - 1:
+        return True
+    for name in ("actor", "emotion"):
+        groups = values.groupby(labels[name].to_numpy())
+        if 1 < groups.ngroups <= groups.size().sum() / 2 and groups.nunique().max() == 1 and values.nunique() > 1:
+            return True
+    return False
+
+
+def read_features(table: pd.DataFrame, columns: list[str], modality: str, path: Path) -> pd.DataFrame:
+    if not columns:
+        raise UserError(f"'{path}' holds no {modality} features. Expected columns of numbers beside the clip's name.")
+    features = to_numbers(table[columns], path)
+    features.columns = list(map(feature_name, columns))
+    if features.columns.has_duplicates:
+        raise UserError(f"'{path}' holds '{features.columns[features.columns.duplicated()][0]}' twice. Remove one.")
+    return features

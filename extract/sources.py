@@ -1,0 +1,129 @@
+"""Find everything that may be a clip: media files, per-clip tables, and the rows of one table."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from extract.errors import UserError, some
+from extract.labels import tidy_text
+from extract.spreadsheet import find_column, read_table
+
+# Where one performance comes in several formats, the earlier one is used.
+SOUND = (".wav", ".flac", ".aiff", ".aif", ".caf", ".m4a", ".aac", ".ogg", ".oga", ".opus", ".mp3", ".wma", ".amr")
+VIDEO = (
+    ".mov", ".mxf", ".mkv", ".mp4", ".m4v", ".avi", ".dv", ".mts", ".m2ts", ".ts", ".webm", ".mpg", ".mpeg", ".vob",
+    ".wmv", ".asf", ".ogv", ".flv", ".3gp",
+)  # fmt: skip
+TABLES = (".csv", ".tsv", ".arff", ".xlsx")
+NAME_COLUMNS = (
+    "clip",
+    "clip_id",
+    "clip_name",
+    "file",
+    "file_name",
+    "name",
+    "input",
+    "video",
+    "path",
+    "file_path",
+    "id",
+)
+
+_SYSTEM_NAMES = (".", "~$", "__MACOSX", "$RECYCLE.BIN", "@eaDir")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file, or a row of a table, that holds one performance."""
+
+    source: str
+    """`media`, or `voice` or `face` for tables."""
+
+    name: str
+    """The path below its folder, or the row's name, with `/` and without an extension."""
+
+    file: Path
+    row: str | None = None
+    """The name in its table, as written there."""
+
+    @property
+    def suffix(self) -> str:
+        return self.file.suffix.lower()
+
+    def __str__(self) -> str:
+        return self.name + self.file.suffix if self.row is None else f"{self.row} in {self.file.name}"
+
+
+def clip_name(text: str) -> str:
+    """A path as typed on any system, as an entry's name."""
+    parts = [part for part in tidy_text(text).strip("'").replace("\\", "/").split("/") if part not in {"", "."}]
+    name = "/".join(parts)
+    # Extractors often add their extension to the clip's own.
+    while (suffix := Path(name).suffix).lower() in SOUND + VIDEO + TABLES:
+        name = name.removesuffix(suffix)
+    return name
+
+
+def media_entries(path: Path) -> list[Entry]:
+    """The clips in a folder and its subfolders, or one file whatever its extension."""
+    if path.is_file():
+        return [Entry("media", clip_name(path.name), path)]
+    return _folder_entries("media", path, SOUND + VIDEO)
+
+
+def table_entries(modality: str, path: Path) -> list[Entry]:
+    """A clip for each table in a folder, or for each name in one table."""
+    if not path.is_file():
+        entries = _folder_entries(modality, path, TABLES)
+        if not entries:
+            raise UserError(f"{modality}.tables: '{path}' holds no table. Expected files ending in {some(TABLES)}.")
+        return entries
+    names = row_names(read_table(path), path)
+    if names is None:
+        return [Entry(modality, clip_name(path.name), path)]
+    return [Entry(modality, clip_name(row), path, row) for row in names.unique()]
+
+
+def row_names(table: pd.DataFrame, path: Path) -> pd.Series | None:
+    """The clip that each row of a table is about, or None where the whole table is about one clip."""
+    frames = find_column(table, "frame")
+    column = find_column(table, *NAME_COLUMNS, "unnamed_1")
+    if table.empty:
+        raise UserError(f"'{path}' has a header but no rows. Expected a row for each clip.")
+    if column is None or (frames and column == "unnamed_1") or table[column].isin(["unknown", "'unknown'"]).all():
+        if frames or len(table) == 1:
+            return None
+        raise UserError(f"'{path}' does not say which clip each row is about. Add a column named 'clip'.")
+    names = table[column]
+    if (names == "").any():
+        raise UserError(f"'{path}', line {names.index[names == ''][0]}: '{column}' is empty. Name the clip there.")
+    return names
+
+
+def _folder_entries(source: str, folder: Path, suffixes: tuple[str, ...]) -> list[Entry]:
+    if not folder.is_dir():
+        raise UserError(f"'{folder}' does not exist. Expected a file or a folder; check the path.")
+    return [
+        Entry(source, clip_name(file.relative_to(folder).as_posix()), file)
+        for file in _walk(folder)
+        if file.suffix.lower() in suffixes
+    ]
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    seen = set()
+    for root, folders, files in os.walk(folder, followlinks=True, onerror=_stop):
+        real = Path(root).resolve()
+        if real in seen:  # a link back to a folder above
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith(_SYSTEM_NAMES))
+        yield from (Path(root, name) for name in sorted(files) if not name.startswith(_SYSTEM_NAMES))
+
+
+def _stop(error: OSError) -> None:
+    raise error

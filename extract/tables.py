@@ -1,0 +1,178 @@
+"""Voice and face measured elsewhere, read from a folder of per-clip files or from one table."""
+
+import hashlib
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from extract.clip_tables import feature_columns, feature_name, read_features
+from extract.errors import UserError, some
+from extract.frame_tables import Columns, frame_columns, read_plain_numbers, to_track, tracker_of
+from extract.functionals import summarise_track
+from extract.index import extra_columns
+from extract.jobs import run_each
+from extract.measured import OK, Measured
+from extract.sources import row_names
+from extract.spreadsheet import find_column, read_table
+from extract.track import track_quality
+from extract.voice_names import GEMAPS
+
+_PITCH, _LOUDNESS = "F0semitoneFrom27.5Hz_sma3nz_amean", "loudness_sma3_amean"
+
+
+@dataclass(frozen=True)
+class _Reading:
+    quality: dict[str, Any]
+    features: dict[str, float] = field(default_factory=dict)
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class _Reader:
+    modality: str
+    min_confidence: float = 0.0
+    frame_rate: float | None = None
+
+
+def voice_from_tables(clips: pd.DataFrame) -> Measured:
+    """Read the `voice_file` of each clip in the index."""
+    return _measure(clips, _Reader("voice"))
+
+
+def face_from_tables(clips: pd.DataFrame, *, min_confidence: float, frame_rate: float | None = None) -> Measured:
+    """Read the `face_file` of each clip in the index."""
+    return _measure(clips, _Reader("face", min_confidence, frame_rate))
+
+
+def _measure(clips: pd.DataFrame, reader: _Reader) -> Measured:
+    modality = reader.modality
+    listed = clips.dropna(subset=f"{modality}_file").set_index("clip")
+    files = listed[f"{modality}_file"]
+    if listed[f"{modality}_row"].notna().any():
+        readings = _read_rows(Path(files.iloc[0]), listed, reader)
+    else:
+        paths = [Path(file).absolute() for file in files]
+        found = run_each(partial(_read_file, reader=reader), paths, label=f"Reading {modality} tables")
+        readings = dict(zip(files.index, found, strict=True))
+    usable = {clip: reading for clip, reading in readings.items() if reading.quality["status"] == OK}
+    _refuse_mixture(usable, files, modality)
+    absent = _Reading({"status": f"not in the {modality} tables"})
+    quality = pd.DataFrame([readings.get(clip, absent).quality for clip in clips["clip"]], index=clips["clip"])
+    source = {"name": next((reading.source for reading in usable.values()), "table"), "read_from": "tables"}
+    if source["name"] == "openface" and "frames" in quality:
+        source["min_confidence"] = str(reader.min_confidence)
+    if source["name"] == "pyfeat" and "frames" in quality:
+        source["frame_rate"] = str(reader.frame_rate or "unknown")
+    return Measured(_stack(usable), quality, pd.DataFrame({"clip": [], "time": []}).astype({"clip": "str"}), source)
+
+
+def _stack(readings: dict[str, _Reading]) -> pd.DataFrame:
+    names = list(next(iter(readings.values())).features) if readings else []
+    rows = [[reading.features[name] for name in names] for reading in readings.values()]
+    return pd.DataFrame(np.array(rows).reshape(len(rows), len(names)), pd.Index(readings, dtype="str"), names)
+
+
+def _read_file(path: Path, reader: _Reader) -> _Reading:
+    """One clip's file. Whatever is wrong with it becomes its status."""
+    try:
+        if reader.modality == "face" and (columns := read_plain_numbers(path)):
+            return _from_frames(columns, path, reader)
+        table = read_table(path)
+        if reader.modality == "face" and (len(table) != 1 or _holds_frames(table, path)):
+            return _from_frames(frame_columns(table, path), path, reader)
+        return _from_summary(table, path, reader.modality)
+    except UserError as error:
+        return _Reading({"status": str(error).replace(str(path), path.name)})
+    except OSError as error:
+        return _Reading({"status": f"'{path.name}' cannot be opened: {error.strerror}"})
+
+
+def _holds_frames(table: pd.DataFrame, path: Path) -> bool:
+    return bool(find_column(table, "frame")) and tracker_of(frame_columns(table.iloc[:0], path)) is not None
+
+
+def _from_frames(columns: Columns, origin: object, reader: _Reader) -> _Reading:
+    track = to_track(columns, origin, min_confidence=reader.min_confidence, frame_rate=reader.frame_rate)
+    quality, tracker = track_quality(track), str(tracker_of(columns))
+    if quality["status"] != OK:
+        return _Reading(quality)
+    features = summarise_track(track, timed=tracker == "openface" or reader.frame_rate is not None)
+    return _Reading(quality | {"digest": _digest(features)}, features, tracker)
+
+
+def _from_summary(table: pd.DataFrame, path: Path, modality: str) -> _Reading:
+    if len(table) != 1:
+        raise UserError(f"'{path}' has {len(table)} rows. Expected one row of features (functionals) for the clip.")
+    columns = feature_columns(table, modality, pd.DataFrame(columns=["actor", "emotion"]))
+    features = read_features(table, columns, modality, path)
+    return _from_row(
+        dict(zip(features.columns, features.to_numpy()[0], strict=True)), _source(table, columns, modality)
+    )
+
+
+def _from_row(features: dict[str, float], source: str) -> _Reading:
+    values = np.array(list(features.values()))
+    if np.isnan(values).all():
+        return _Reading({"status": "its row in the table is empty"})
+    if features.get(_PITCH) == 0 and features.get(_LOUDNESS, 1) < 0.002:  # what openSMILE writes for silence
+        return _Reading({"status": "silent"})
+    # A few whole numbers can agree by chance, so they are no sign of one recording.
+    telling = len(np.unique(values[values % 1 > 0])) >= 5
+    return _Reading({"status": OK, "digest": _digest(features) if telling else None}, features, source)
+
+
+def _read_rows(path: Path, clips: pd.DataFrame, reader: _Reader) -> dict[str, _Reading]:
+    """One table for all clips. What is wrong with it stops the work."""
+    table, modality = read_table(path), reader.modality
+    names = row_names(table, path)
+    clip_of = dict(zip(clips[f"{modality}_row"], clips.index, strict=True))
+    if modality == "face" and _holds_frames(table, path):
+        return {
+            clip_of[name]: _from_frames(frame_columns(frames, path), path, reader)
+            for name, frames in table.groupby(names)
+            if name in clip_of
+        }
+    owners = pd.Series(names, index=table.index).map(clip_of)
+    labels = clips.reindex(owners)[["actor", "emotion", *extra_columns(clips)]]
+    columns = feature_columns(table, modality, labels)
+    features = read_features(table, columns, modality, path)[owners.notna()]
+    owners = owners.dropna()
+    repeated = owners.duplicated(keep=False)
+    for clip, rows in features[repeated].groupby(owners[repeated]):
+        if len(rows.drop_duplicates()) > 1:
+            raise UserError(f"'{path}' has different rows for '{clip}', on lines {some(rows.index)}. Keep one.")
+    source = _source(table, columns, modality)
+    rows = dict(zip(owners, features.to_dict("records"), strict=True))
+    return {clip: _from_row(rows[clip], source) for clip in clips.index}
+
+
+def _source(table: pd.DataFrame, columns: list[str], modality: str) -> str:
+    """Which extractor made a table's features, as far as their names tell."""
+    names = {feature_name(column) for column in columns}
+    if modality == "voice":
+        return "opensmile" if names.issuperset(GEMAPS) else "table"
+    marks = {"openface": "AU12_r_mean", "pyfeat": "AU12_p_mean", "mesh": "lip_corner_raise_mean"}
+    return next((source for source, mark in marks.items() if mark in names), "table")
+
+
+def _digest(features: dict[str, float]) -> str:
+    return hashlib.sha256(np.array([features[name] for name in sorted(features)]).tobytes()).hexdigest()
+
+
+def _refuse_mixture(readings: dict[str, _Reading], files: pd.Series, modality: str) -> None:
+    """Features that only some clips have would tell those clips apart by their file, not by their performance."""
+    kinds = defaultdict(list)
+    for clip, reading in readings.items():
+        kinds[frozenset(reading.features)].append(Path(files[clip]).name)
+    if len(kinds) > 1:
+        described = "; ".join(f"{len(names)} features from {some(found, 3)}" for names, found in kinds.items())
+        differing = sorted(frozenset.union(*kinds) - frozenset.intersection(*kinds))
+        raise UserError(
+            f"The {modality} tables mix feature sets: {described}. They differ in {some(differing, 3)}. "
+            f"Extract every clip with the same settings, and keep one set in the folder of {modality}.tables."
+        )

@@ -1,0 +1,17 @@
+"""Join voice and face into one row of features per clip."""
+
+from typing import Any
+
+from extract.features import combine
+from extract.index import extra_columns
+from extract.settings import FeatureSettings
+from pipeline.study import Study
+
+
+def run(study: Study, *, features: FeatureSettings) -> dict[str, Any]:
+    index = study.load("index/clips")
+    clips, found = combine(index, study.load_measured("voice"), study.load_measured("face"), features)
+    study.save("features/clips", clips)
+    study.save_json("features/extras", extra_columns(index))
+    study.save_features(found)
+    return {"clips": len(found.values), "features": len(found.catalogue), "notes": []}

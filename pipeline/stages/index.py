@@ -1,0 +1,14 @@
+"""Find the clips, and who portrays what in each."""
+
+from pathlib import Path
+from typing import Any
+
+from extract.index import index_corpus
+from extract.settings import CorpusSettings
+from pipeline.study import Study
+
+
+def run(study: Study, *, corpus: CorpusSettings, voice_tables: Path | None, face_tables: Path | None) -> dict[str, Any]:
+    clips, notes = index_corpus(corpus, voice_tables=voice_tables, face_tables=face_tables)
+    study.save("index/clips", clips, publish=False)
+    return {"clips": len(clips), "notes": notes}
