@@ -14,6 +14,8 @@ from extract.container import Unusable
 from extract.jobs import run_each
 from extract.measured import Measured
 
+NOT_MEASURED = "not measured"
+
 Item = TypeVar("Item")
 
 
@@ -50,8 +52,8 @@ def gather(clips: pd.DataFrame, outcomes: dict[str, Outcome], source: dict[str, 
     return Measured(features, quality, pd.concat(contours or [no_contours], ignore_index=True), source)
 
 
-def left_out(clips: pd.DataFrame) -> Measured:
-    return gather(clips, {}, {"name": "none"}, absent="not measured")
+def left_out(clips: pd.DataFrame, status: str = NOT_MEASURED) -> Measured:
+    return gather(clips, {}, {"name": "none"}, absent=status)
 
 
 def one_ahead(items: Iterator[Item]) -> Iterator[Item]:

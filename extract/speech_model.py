@@ -12,7 +12,7 @@ from extract.block import Device
 from extract.cache import Arrays
 from extract.errors import UserError
 from extract.sound import RATE
-from extract.torch_device import prepare
+from extract.torch_device import prepare, speed_up_on_cpu
 from extract.weights import Encoder
 
 _PIECE = 30 * RATE  # Whisper's limit; for the others it keeps attention's memory flat
@@ -25,6 +25,8 @@ class SpeechModel:
         self.preprocess, model = _load(encoder)
         self.is_whisper = model.config.model_type == "whisper"
         self.model = (model.encoder if self.is_whisper else model).to(device).eval()
+        if device == "cpu":
+            speed_up_on_cpu(self.model)
         depth = model.config.num_hidden_layers
         # The last layer serves the words. Two thirds of the way up, more is left of how they were said.
         self.layers = sorted({round(2 * depth / 3), depth})

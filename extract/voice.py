@@ -29,7 +29,7 @@ def measure_voice(clips: pd.DataFrame, settings: VoiceSettings, *, device: Devic
         return voice_from_tables(clips)
     files = files_of(clips, "voice_file")
     if not files:
-        return left_out(clips)
+        return left_out(clips, "no sound file")
     encoder = find_encoder(settings.encoder) if settings.encoder else None
     outcomes = measure_each(partial(measure_one_voice, settings, smile_cache(settings)), files, label="Voice")
     source = {"name": "opensmile", "version": settings.version, "rate": str(RATE), "opensmile": version("opensmile")}

@@ -41,7 +41,12 @@ def ensure_weights(voice: VoiceSettings, face: FaceSettings, clips: pd.DataFrame
         return
     if face.backend == "pyfeat":
         find_pyfeat(face.weights)
-    elif face.backend == "mesh" and not find_spec("mediapipe"):
+    elif face.backend == "mesh":
+        require_mediapipe()
+
+
+def require_mediapipe() -> None:
+    if not find_spec("mediapipe"):
         raise UserError("The mesh back end needs MediaPipe 0.10.14, which exists for Python 3.11 and 3.12. Use those.")
 
 

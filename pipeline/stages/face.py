@@ -1,7 +1,7 @@
 """Measure the face of every clip."""
 
-from extract.media_settings import FaceSettings
 from extract.face import measure_face
+from extract.media_settings import FaceSettings
 from pipeline.devices import choose_device
 from pipeline.settings import DeviceChoice
 from pipeline.study import Study
