@@ -1,12 +1,15 @@
 """Join voice and face into one row of features per clip, and say why any clip is left out."""
 
 import pandas as pd
+from scipy.cluster.hierarchy import DisjointSet
 
 from extract.catalogue import describe, feature_sets
-from extract.errors import UserError, some
+from extract.errors import some
 from extract.index import LABELS, extra_columns
 from extract.measured import OK, Features, Measured
+from extract.prosody import prosody_features
 from extract.settings import FeatureSettings
+from extract.synchrony import synchrony_features
 
 
 def combine(
@@ -14,23 +17,33 @@ def combine(
 ) -> tuple[pd.DataFrame, Features]:
     """A row of statuses for every clip found, and the features of those that are not excluded.
 
-    Where clips are `labelled`, each recording counts once; otherwise its copies are only pointed out.
+    Copies of a recording are pointed out. Where clips are `labelled`, copies whose labels disagree are excluded.
     """
     measured = {"voice": voice, "face": face}
     clips = _statuses(index, measured)
     clips["excluded"] = _missing(clips, index, measured, require_both=settings.require_both)
     _mark_duplicates(clips, measured, labelled=labelled)
     kept = clips.index[clips["excluded"] == ""]
-    parts = {"voice": voice.features, "face": face.features}
-    shared = voice.features.columns.intersection(face.features.columns)
-    for modality, part in parts.items():
-        parts[modality] = part.rename(columns={name: f"{modality}_{name}" for name in shared})
+    parts = _parts(voice, face, extended=settings.extended)
     catalogue = pd.concat([describe(part.columns, modality) for modality, part in parts.items()])
     sets = feature_sets(catalogue, extended=settings.extended)
     catalogue = catalogue[catalogue.index.isin({name for members in sets.values() for name in members})]
     values = pd.concat([part.reindex(kept) for part in parts.values()], axis=1)[catalogue.index].astype(float)
     sources = {modality: found.source for modality, found in measured.items()}
     return clips.reset_index(), Features(values, catalogue, sets, sources)
+
+
+def _parts(voice: Measured, face: Measured, *, extended: bool) -> dict[str, pd.DataFrame]:
+    """Each modality's features, with names that no other modality uses."""
+    parts = {"voice": voice.features, "face": face.features}
+    if extended:
+        added = prosody_features(voice.features, voice.contours)
+        parts["voice"] = voice.features.join(added.drop(columns=voice.features.columns, errors="ignore"))
+        parts["both"] = synchrony_features(voice.contours, face.contours)
+    shared = parts["voice"].columns.intersection(parts["face"].columns)
+    return {
+        name: part.rename(columns={column: f"{name}_{column}" for column in shared}) for name, part in parts.items()
+    }
 
 
 def _statuses(index: pd.DataFrame, measured: dict[str, Measured]) -> pd.DataFrame:
@@ -42,7 +55,7 @@ def _statuses(index: pd.DataFrame, measured: dict[str, Measured]) -> pd.DataFram
     clips[["excluded", "duplicate_of"]] = ""
     for modality, found in measured.items():
         for name, column in found.quality.drop(columns=["status", "digest"], errors="ignore").items():
-            clips[name if str(name).startswith(modality) else f"{modality}_{name}"] = column
+            clips[f"{modality}_{str(name).removeprefix(f'{modality}_')}"] = column
     return clips.assign(unused_files=index["unused_files"])
 
 
@@ -58,4 +71,36 @@ def _missing(
 
 
 def _mark_duplicates(clips: pd.DataFrame, measured: dict[str, Measured], *, labelled: bool) -> None:
-    pass
+    """Point out copies. Where their labels disagree one must be wrong, and nothing says which, so none is analysed."""
+    for copies in _copies(clips.index[clips["excluded"] == ""], measured):
+        first, *later = copies
+        clips.loc[later, "duplicate_of"] = first
+        differing = [name for name in ("actor", "emotion") if clips.loc[copies, name].nunique() > 1]
+        if labelled and differing:
+            for clip in copies:
+                others = some((other for other in copies[:4] if other != clip), 3)
+                clips.loc[clip, "excluded"] = f"the same recording as {others}, but filed under another {differing[0]}"
+
+
+def _copies(clips: pd.Index, measured: dict[str, Measured]) -> list[list[str]]:
+    """The groups of clips that share their sound or their picture, each in order of id."""
+    linked = DisjointSet(clips)
+    for found in measured.values():
+        if "digest" in found.quality:
+            digests = found.quality.loc[found.features.index.intersection(clips), "digest"].dropna()
+            first: dict[str, str] = {}
+            for clip, digest in digests.items():
+                linked.merge(first.setdefault(digest, clip), clip)
+    return [sorted(group) for group in linked.subsets() if len(group) > 1]
+
+
+def describe_losses(clips: pd.DataFrame) -> list[str]:
+    """Sentences for the report on the clips that were left out or found twice."""
+    notes = []
+    if len(excluded := clips[clips["excluded"] != ""]):
+        notes.append(f"Left out: {some(excluded['clip'], 3)}. clips.csv gives the cause for each.")
+    copies = clips[(clips["duplicate_of"] != "") & (clips["excluded"] == "")]
+    if len(copies):
+        pairs = some(copies["clip"] + " = " + copies["duplicate_of"], 3)
+        notes.append(f"The same recording appears more than once ({pairs}). Copies share an actor, and so a fold.")
+    return notes

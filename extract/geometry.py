@@ -9,7 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 # The usual distance from the eye corners down to the nostrils, in eye spans. It sets the vertical scale in 2-D.
-_NOSE_DROP = 0.5
+_NOSE_DROP = 0.49
+# The nostrils stand out in front of the eyes by this angle, in OpenFace's landmarks of an upright head.
+_NOSE_TILT = np.radians(26)
 _RIGHT_EYE, _LEFT_EYE, _NOSTRILS = [36, 39], [42, 45], [31, 32, 33, 34, 35]
 
 
@@ -24,6 +26,7 @@ class Face:
         centred = landmarks - self.centre[:, None]
         if landmarks.shape[2] == 3:
             down = _unit(down - across * np.sum(down * across, axis=1, keepdims=True))
+            down = down * np.cos(_NOSE_TILT) + np.cross(across, down) * np.sin(_NOSE_TILT)
             self.axes = np.stack([across, down, np.cross(across, down)], axis=2)
             self.points = centred @ self.axes / self.span[:, None, None]
         else:
@@ -40,10 +43,6 @@ class Face:
         """The mean distance within these pairs of points, in the plane of the face."""
         first, second = zip(*pairs, strict=True)
         return np.linalg.norm(self.points[:, first, :2] - self.points[:, second, :2], axis=2).mean(axis=1)
-
-    def sideways(self, *points: int) -> np.ndarray:
-        """How far these points lie from the face's midline."""
-        return np.abs(self.points[:, points, 0].mean(axis=1))
 
 
 class Measure(NamedTuple):

@@ -19,7 +19,7 @@ RATE = 25.0
 """Movement is measured at this many samples a second, so that it does not depend on the camera's frame rate."""
 
 _LONGEST_STEP = 0.25  # seconds; a longer wait for the next frame is a gap, unless frames always come that slowly
-_CONTOURS = ["lip_gap", "inner_brow_height", "head_pitch"]
+CONTOURS = ["lip_gap", "inner_brow_height", "head_pitch"]
 
 
 def make_track(
@@ -64,7 +64,7 @@ def track_quality(track: pd.DataFrame) -> dict[str, Any]:
 
 def face_contours(track: pd.DataFrame) -> pd.DataFrame:
     """The few channels that are compared with the voice, NaN in the gaps."""
-    return track[["time", *(name for name in _CONTOURS if name in track)]].astype("float32")
+    return track[["time", *(name for name in CONTOURS if name in track)]].astype("float32")
 
 
 def resample(time: np.ndarray, values: np.ndarray, at: np.ndarray) -> np.ndarray:

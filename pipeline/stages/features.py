@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from extract.features import combine
+from extract.features import combine, describe_losses
 from extract.index import extra_columns
 from extract.settings import FeatureSettings
 from pipeline.study import Study
@@ -14,4 +14,4 @@ def run(study: Study, *, features: FeatureSettings) -> dict[str, Any]:
     study.save("features/clips", clips)
     study.save_json("features/extras", extra_columns(index))
     study.save_features(found)
-    return {"clips": len(found.values), "features": len(found.catalogue), "notes": []}
+    return {"clips": len(found.values), "features": len(found.catalogue), "notes": describe_losses(clips)}
