@@ -17,6 +17,13 @@ PAPER: dict[str, Any] = {
     "face.min_confidence": 0.98,
     "features.extended": False,
     "features.require_both": True,
+    "classify.protocols": ["paper"],
+    "classify.models": ["elastic_net", "knn", "decision_tree", "random_forest"],
+    "classify.extra_sets": ["voice/gemaps"],
+    "classify.rules": ["max", "sum", "product", "weighted", "rule", "elastic_net", "knn", "decision_tree"],
+    "classify.best": False,
+    "classify.search": "paper",
+    "classify.trees": 400,
 }
 
 PRESETS = {"paper": PAPER}
