@@ -45,6 +45,11 @@ class Terms:
         key = column_key(label)
         return next((term for word, term in reversed(self.words.items()) if column_key(word) == key), None)
 
+    def require(self, label: str) -> str:
+        if term := self.resolve(label):
+            return term
+        raise UserError(f"'{label}' is not a known emotion term. {suggest(label, self.table.index)}")
+
     def describe(self, labels: Iterable[str]) -> pd.DataFrame:
         """A row for each distinct label, in alphabetical order. That of an unknown label is almost empty."""
         found = pd.DataFrame({"emotion": sorted(set(labels))}, dtype="str")
@@ -58,12 +63,31 @@ class Terms:
         return sorted(label for label in set(labels) if self.resolve(label) is None)
 
 
-def how_to_add(unknown: Iterable[str]) -> str:
+def how_to_add(unknown: Iterable[str], *, where: str = "in space.terms") -> str:
     """The sentences that name unknown labels and say what to do about them."""
     return (
         f"The emotion space does not know {some((f'{label!r}' for label in unknown), 20)}. To add a label, list it "
-        "in a table with the columns term and like (a known term, such as anger), and name that table in space.terms."
+        f"in a table with the columns term and like (a known term, such as anger), and name that table {where}."
     )
+
+
+def describe_origins(described: pd.DataFrame) -> str:
+    """A sentence on where the coordinates of these emotions come from."""
+    known = described.dropna(subset="term")
+    own = [
+        f"{dimension} from {origin} for {count} of {len(known)} emotions"
+        for dimension in DIMENSIONS
+        for origin, count in known[f"{dimension}_origin"].value_counts().items()
+        if origin != WORD_NORMS
+    ]
+    norms = (
+        "ratings of the emotion words (Warriner et al., 2013; Mohammad, 2018; Scott et al., 2019), "
+        "not of the portrayals"
+    )
+    if not own:
+        return f"The emotions' coordinates are {norms}."
+    rest = f" The other coordinates are {norms}." if known[_ORIGINS].eq(WORD_NORMS).any(axis=None) else ""
+    return f"The coordinates take {', '.join(own)}.{rest}"
 
 
 def load_terms(path: Path | None = None, *, layout: str | None = None) -> Terms:
@@ -113,9 +137,7 @@ def _add_term(terms: Terms, given: dict[str, Any], seen: set[str]) -> None:
         raise UserError(f"'{twice[0]}' is also in an earlier row. Keep one of them.")
     seen.update(map(column_key, words))
 
-    model = terms.resolve(given.get("like", term))
-    if model is None and "like" in given:
-        raise UserError(f"'{given['like']}' is not a known term. {suggest(given['like'], terms.table.index)}")
+    model = terms.require(given["like"]) if "like" in given else terms.resolve(term)
     if model is None and (lacking := [name for name in (*DIMENSIONS, "category_14") if name not in given]):
         raise UserError(f"the new term '{term}' has no {some(lacking)}. Fill that in, or name a known term under like.")
     row = terms.table.loc[model].to_dict() if model else {"sector": term}

@@ -1,0 +1,40 @@
+"""emofuse map"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from emofuse.space_options import TEXT_MODEL, Columns, DeviceOption, TextModel
+
+_TO = "va, vad, be5, be7, be8, a format of --study or --ratings, or a level of categories: 14, 9, 7, 6, 3, valence."
+_FROM = "A format, labels, probabilities or text.  [default: the one that the table holds]"
+
+
+def command(
+    table: Annotated[Path, Argument(help="A table of labels, probabilities, ratings or texts.", show_default=False)],
+    to: Annotated[str, Option(help=_TO, show_default=False)],
+    out: Annotated[Path, Option(help="The CSV file to write.", show_default=False)],
+    source: Annotated[str | None, Option("--from", help=_FROM)] = None,
+    column: Columns = None,
+    scale: Annotated[
+        list[str] | None,
+        Option(metavar="[VARIABLE=]LOW:HIGH", help="The ends of the rating scales, such as 1:9. Repeatable."),
+    ] = None,
+    terms: Annotated[Path | None, Option(help="A table of your own emotion terms.")] = None,
+    ratings: Annotated[list[Path] | None, Option(help="A rating table to learn the mapping from. Repeatable.")] = None,
+    study: Annotated[Path | None, Option(help="Use this study's terms, space and formats.")] = None,
+    text_model: TextModel = TEXT_MODEL,
+    device: DeviceOption = "auto",
+) -> None:
+    """Turn a table from one emotion label format into another."""
+    from emofuse.mapper import Mapper
+    from emofuse.space_inputs import check_outputs, rating_table
+    from extract.output import write_csv
+
+    check_outputs([out], [table, terms, *(ratings or [])])
+    sources = [rating_table(path, column, scale) for path in ratings or []]
+    mapper = Mapper(terms=terms, ratings=sources, study=study, text_model=text_model, device=device)
+    mapped, notes = mapper.map(rating_table(table, column, scale), to=to, source=source)
+    write_csv(mapped, out)
+    print(*notes, f"Wrote {len(mapped)} rows to {out}.", sep="\n")

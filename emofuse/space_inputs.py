@@ -1,0 +1,77 @@
+"""What the commands map, similar, compare and lexicon share: their checks, and a study's part of the space."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from emotion_space.search import EMBEDDING_COLUMNS, Frame
+from emotion_space.settings import RatingTable
+from emotion_space.terms import Terms
+from extract.block import Device
+from extract.errors import UserError
+from pipeline.study import Study
+
+if TYPE_CHECKING:
+    from emotion_space.building import Built
+
+
+@dataclass(frozen=True)
+class PlacedStudy:
+    """What the stage `project` left in a study."""
+
+    root: Path
+
+    def table(self, name: str) -> pd.DataFrame:
+        return Study(self.root).load(f"project/{name}")
+
+    @cached_property
+    def ratings(self) -> pd.DataFrame:
+        ratings = self.table("space")
+        if ratings.empty:
+            notes = Study(self.root).load_json("project/run")["facts"]["notes"]
+            raise UserError(f"'{self.root}' has no clips in the emotion space. {notes[-1]}")
+        return ratings
+
+    @property
+    def frame(self) -> Frame:
+        return Frame.from_json(Study(self.root).load_json("project/frame"))
+
+    @property
+    def synthetic(self) -> bool:
+        return Study(self.root).load_json("index/run")["settings"]["corpus"]["synthetic"]
+
+    @cached_property
+    def terms(self) -> Terms:
+        """The terms as they were when the stage ran."""
+        table = self.table("vocabulary").drop(columns=EMBEDDING_COLUMNS).set_index("term")
+        return Terms(table, Study(self.root).load_json("project/words"))
+
+    def built(self, device: Device) -> "Built":
+        from emotion_space.building import Built
+        from emotion_space.space import Space
+
+        space = Space.load(Study(self.root).existing("project/space.safetensors"), device)
+        return Built(space, self.frame.name, [], self.table("texts"))
+
+
+def check_outputs(outputs: list[Path], inputs: list[Path | None], suffixes: tuple[str, ...] = (".csv",)) -> None:
+    for out in outputs:
+        if out.suffix.lower() not in suffixes:
+            raise UserError(f"--out is '{out}'. Expected a file name that ends in {' or '.join(suffixes)}.")
+        if out.exists() and any(given and given.exists() and out.samefile(given) for given in inputs):
+            raise UserError(f"Writing '{out}' would overwrite one of the inputs. Give --out another name.")
+
+
+def rating_table(file: Path, columns: list[str] | None, scales: list[str] | None) -> RatingTable:
+    """From the options `--column HEADER=VARIABLE` and `--scale [VARIABLE=]LOW:HIGH`."""
+    meanings = {(text.rpartition("=")[0] or text): text.rpartition("=")[2] for text in columns or []}
+    try:
+        ends = {text.rpartition("=")[0] or "all": text.rpartition("=")[2].split(":") for text in scales or []}
+        return RatingTable.model_validate({"file": file, "columns": meanings, "scales": ends})
+    except ValueError as error:
+        raise UserError(
+            f"--scale cannot be '{' '.join(scales or [])}'. Expected its two ends, as in 1:9 or valence=-3:3."
+        ) from error

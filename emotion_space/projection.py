@@ -1,0 +1,91 @@
+"""Put every held-out clip into the space, and tabulate where the clips lie."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from emotion_space.clip_encoder import place_fold
+from emotion_space.formats import BUILT_IN, CATEGORIES
+from emotion_space.search import EMBEDDING_COLUMNS
+from emotion_space.space import Space
+from emotion_space.terms import DIMENSIONS
+from emotion_space.wheel import describe_clips, on_the_wheel, voice_against_face
+from extract.jobs import run_each
+from extract.measured import Features
+from fusion.heldout import HeldOut
+from fusion.metrics import auc, uar
+
+_KEYS = ["clip", "actor", "fold", "emotion"]
+_SCORES = [*(f"{dimension}_r" for dimension in DIMENSIONS), "arousal_auc", "auc", "uar"]
+
+
+def embed_clips(space: Space, features: Features, clips: pd.DataFrame) -> pd.DataFrame:
+    """`clip`, `modality` and the embedding, which comes from encoders that never saw the clip's actor."""
+    folds = sorted(clips["fold"].unique()) if CATEGORIES in [fmt.name for fmt in space.formats] else []
+    # The work is so short that starting PyTorch in other processes would cost more than they save.
+    placed = run_each(partial(place_fold, space, features, clips), folds, label="Placing clips", in_process=True)
+    tables = [
+        pd.DataFrame({"clip": places.index, "modality": modality}).join(
+            pd.DataFrame(places.to_numpy(np.float32), columns=EMBEDDING_COLUMNS)
+        )
+        for fold in placed
+        for modality, places in fold.items()
+    ]
+    empty = pd.DataFrame(columns=["clip", "modality"], dtype="str").reindex(
+        columns=["clip", "modality", *EMBEDDING_COLUMNS]
+    )
+    return clips[["clip"]].merge(pd.concat(tables) if tables else empty, on="clip")
+
+
+def rate_clips(space: Space, embeddings: pd.DataFrame, clips: pd.DataFrame) -> pd.DataFrame:
+    """What each format's head reads from each embedding."""
+    places = embeddings[EMBEDDING_COLUMNS].to_numpy(float)
+    formats = [*BUILT_IN, *(fmt for fmt in space.formats if fmt not in BUILT_IN)]
+    ratings = [pd.DataFrame(space.decode(places, fmt), columns=fmt.columns) for fmt in formats]
+    keys = embeddings[["clip", "modality"]].merge(clips[_KEYS], on="clip", how="left")
+    return pd.concat([keys[[*_KEYS, "modality"]], *ratings], axis=1)
+
+
+def score_space(ratings: pd.DataFrame, emotions: pd.DataFrame) -> pd.DataFrame:
+    """How well each modality's ratings agree with the portrayed emotion, on the clips whose label is known."""
+    known = emotions.dropna(subset="term").set_index("emotion")
+    rows = [
+        {"modality": modality, "clips": len(clips), **_scores(clips, known.loc[clips["emotion"]])}
+        for modality, clips in ratings[ratings["emotion"].isin(known.index)].groupby("modality", sort=False)
+    ]
+    return pd.DataFrame(rows, columns=["modality", "clips", *_SCORES])
+
+
+def _scores(clips: pd.DataFrame, portrayed: pd.DataFrame) -> dict[str, float]:
+    scores = {
+        f"{name}_r": np.corrcoef(clips[name], portrayed[name])[0, 1]
+        for name in DIMENSIONS
+        if clips[name].nunique() > 1 and portrayed[name].nunique() > 1
+    }
+    classed = portrayed["arousal_class"].notna().to_numpy()
+    arousal, high = clips["arousal"].to_numpy()[classed], (portrayed["arousal_class"] == "high").to_numpy()[classed]
+    held_out = HeldOut.from_table(clips)
+    return scores | {
+        "arousal_auc": auc(high.astype(int), np.c_[-arousal, arousal]),
+        "auc": pd.Series(held_out.score_each(held_out.folds, auc)).mean(),
+        "uar": held_out.score_each(held_out.folds, uar).mean(),
+    }
+
+
+def wheel_tables(ratings: pd.DataFrame, emotions: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Each emotion's descriptor, and how alike voice and face are for each clip and each emotion."""
+    if ratings.empty:
+        return {name: pd.DataFrame() for name in ("wheel", "disagreement", "agreement")}
+    sectors = emotions.set_index("emotion")["sector"].to_dict()
+    wheel = ratings.groupby("emotion").apply(lambda clips: describe_clips(clips, sectors).table())
+    paired = ratings[ratings["clip"].isin(ratings.loc[ratings["modality"] == "both", "clip"])]
+    profiles = on_the_wheel(paired.set_index(["modality", "clip", "actor", "emotion"]), sectors)
+    disagreement = voice_against_face(profiles).reset_index()
+    agreement = voice_against_face(profiles.groupby(["modality", "emotion"]).mean())
+    agreement.insert(0, "clips", disagreement["emotion"].value_counts())
+    return {
+        "wheel": wheel.reset_index("emotion").reset_index(drop=True),
+        "disagreement": disagreement,
+        "agreement": agreement.sort_values("emd").reset_index(),
+    }

@@ -1,0 +1,54 @@
+"""Score the stored predictions again with fewer, coarser categories."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from emotion_space.categories import LEVELS, map_predictions, mapping_table
+from emotion_space.terms import how_to_add, load_terms
+from fusion.heldout import HeldOut, tabulate
+from fusion.metrics import confusion
+from fusion.scores import score_systems, shared_clips
+from pipeline.study import Study
+
+_METHODS = (
+    "Labels were mapped down to at most 14, 9, 7, 6 and 3 categories (Gong et al., 2024) and to valence classes, "
+    "by summing the predicted probabilities within each category; no model was trained again. Where an emotion is not "
+    "itself one of the 14 categories, its category is model-labelled, unless the study's table of terms gives it."
+)
+
+
+def run(study: Study, *, space_terms: Path | None, score_confidence: float) -> dict[str, Any]:
+    terms = load_terms(space_terms)
+    predictions = shared_clips(study.load("classify/predictions"))
+    emotions = predictions["emotion"].unique()
+    notes, scores, confusions = [], {}, {}
+    for level in LEVELS:
+        mapped = map_predictions(predictions, level, terms)
+        if (count := mapped["emotion"].nunique()) < 2:
+            notes.append(f"At the level '{level}' all emotions fall into one category, so there is nothing to score.")
+            continue
+        scores[level] = score_systems(mapped, score_confidence)
+        scores[level].insert(0, "categories", count)
+        confusions[level] = tabulate(mapped, _counts)
+    study.save("categories/mapping", mapping_table(emotions, terms))
+    study.save("categories/scores", _by_level(scores))
+    study.save("categories/confusion", _by_level(confusions))
+
+    if unknown := terms.unknown(emotions):
+        notes.append(f"{how_to_add(unknown)} Until then, an unknown label stays a category of its own at every level.")
+    if neutral := [emotion for emotion, found in terms.valence_classes(emotions).items() if found == "neutral"]:
+        notes.append(f"Neither positive nor negative, and so a third valence class: {', '.join(neutral)}.")
+    return {"notes": notes, "methods": _METHODS}
+
+
+def _counts(held_out: HeldOut) -> pd.DataFrame:
+    cells = pd.MultiIndex.from_product([held_out.emotions] * 2, names=["emotion", "predicted"]).to_frame(index=False)
+    return cells.assign(clips=confusion(held_out.labels, held_out.predicted, len(held_out.emotions)).ravel())
+
+
+def _by_level(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    if not tables:
+        return pd.DataFrame(columns=["level", "system", "protocol"], dtype="str")
+    return pd.concat(tables, names=["level"]).reset_index("level").reset_index(drop=True)

@@ -1,0 +1,72 @@
+"""Put every held-out clip into the shared emotion space."""
+
+from typing import Any
+
+import pandas as pd
+
+from emotion_space.building import Built, add_categories, build_space
+from emotion_space.projection import embed_clips, rate_clips, score_space, wheel_tables
+from emotion_space.ratings import check_sources, read_ratings
+from emotion_space.settings import SpaceSettings
+from emotion_space.terms import describe_origins, how_to_add, load_terms
+from pipeline.devices import choose_device
+from pipeline.settings import DeviceChoice
+from pipeline.study import Study
+
+
+def run(
+    study: Study, *, space: SpaceSettings, corpus_layout: str | None, seed: int, device: DeviceChoice
+) -> dict[str, Any]:
+    used = choose_device(device, gpu_is_faster=False)
+    terms = load_terms(space.terms, layout=corpus_layout)
+    tables = [read_ratings(source) for source in space.ratings]
+    for table in tables:
+        check_sources([table], rated=[table])
+    clips = study.load("folds/clips")
+    emotions = terms.describe(clips["emotion"])
+    known = emotions.dropna(subset="term")["emotion"].tolist()
+
+    built = build_space(tables, terms, used)
+    model = add_categories(built.space, known, terms) if len(known) > 1 else built.space
+    embeddings = embed_clips(model, study.load_features(), clips)
+    ratings = rate_clips(model, embeddings, clips)
+
+    model.save(study.work / "project/space.safetensors")
+    study.save_json("project/frame", built.frame.to_json())
+    study.save("project/vocabulary", built.vocabulary(terms), publish=False)
+    study.save_json("project/words", terms.words)
+    study.save("project/texts", built.texts, publish=False)
+    study.save("project/terms", emotions)
+    study.save("project/embeddings", embeddings)
+    study.save("project/space", ratings)
+    study.save("project/scores", score_space(ratings, emotions))
+    for name, table in wheel_tables(ratings, emotions).items():
+        study.save(f"project/{name}", table)
+
+    notes = [describe_origins(emotions), *built.notes, *_gaps(emotions, clips, embeddings)]
+    return {"device": used, "space": built.name, "notes": notes, "methods": _methods(built, emotions)}
+
+
+def _gaps(emotions: pd.DataFrame, clips: pd.DataFrame, embeddings: pd.DataFrame) -> list[str]:
+    unknown = emotions.loc[emotions["term"].isna(), "emotion"].tolist()
+    if len(emotions) - len(unknown) < 2:
+        return [f"{how_to_add(unknown)} No clip was placed in the space, which needs two known labels to learn from."]
+    notes = []
+    if unknown:
+        notes.append(f"{how_to_add(unknown)} Until then, such clips are placed in the space, but not learned from.")
+    if unplaced := clips["clip"].nunique() - embeddings["clip"].nunique():
+        notes.append(
+            f"{unplaced} clips have no place in the emotion space: outside their own group of actors, their modality "
+            "was not measured for two groups and two known emotions."
+        )
+    return notes
+
+
+def _methods(built: Built, emotions: pd.DataFrame) -> str:
+    return (
+        f"Clips were placed in a 100-dimensional emotion space (Buechel & Hahn, Emotion Embeddings): the {built.name}, "
+        "whose basic-emotion targets for emotion terms are model-labelled memberships, not ratings. "
+        f"{describe_origins(emotions)} Encoders for voice, face and both were trained on the training actors' labels "
+        "against the space's frozen heads, with label augmentation, and applied to the held-out actors. "
+        "Voice and face were compared on the Geneva Emotion Wheel with the CD-MED descriptor."
+    )
