@@ -1,6 +1,7 @@
 """Tables with one row of features per clip: openSMILE's output, `emofuse extract`'s, or a user's own."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,7 @@ import pandas as pd
 
 from extract.catalogue import known_feature
 from extract.errors import UserError
-from extract.manifest import ACTOR_COLUMNS, EMOTION_COLUMNS
-from extract.sources import NAME_COLUMNS
+from extract.sources import ACTOR_COLUMNS, EMOTION_COLUMNS, NAME_COLUMNS
 from extract.spreadsheet import column_key, parse_numbers, to_numbers
 from extract.voice_names import EGEMAPS
 
@@ -28,6 +28,7 @@ _NAMES_A_LABEL = re.compile(
 _EGEMAPS_SPELLING = {column_key(name): name for name in EGEMAPS}
 
 
+@cache
 def feature_name(column: str) -> str:
     """emofuse's name for a column. An Action Unit with one value for a whole clip is its mean."""
     if unit := re.fullmatch(r"AU(\d\d)(?:_([rcp]))?(?:_(\w+))?", column, re.IGNORECASE):
@@ -37,38 +38,53 @@ def feature_name(column: str) -> str:
     return _EGEMAPS_SPELLING.get(column_key(column), column)
 
 
-def feature_columns(table: pd.DataFrame, modality: str, labels: pd.DataFrame) -> list[str]:
+def feature_columns(table: pd.DataFrame, modality: str, labels: pd.DataFrame | None = None) -> list[str]:
     """The columns that hold this modality's features. Ids, counters and labels never do, whatever they are called.
 
-    `labels` has the actor, emotion and extra columns of the table's rows, as far as they are known.
+    `labels` has the actor, emotion and extra columns of the table's rows. Synchrony features come with the face's.
     """
-    known = {column: found for column in table.columns if (found := known_feature(feature_name(column)))}
-    taken = _BOOKKEEPING | set(map(column_key, labels.columns))
+    columns = table.columns.tolist()
+    known = {column: found for column in columns if (found := known_feature(feature_name(column)))}
+    taken = _BOOKKEEPING | set(map(column_key, [] if labels is None else labels.columns))
     others = [
         column
-        for column in table.columns
+        for column in columns
         if column not in known and column_key(column) not in taken and not _NAMES_A_LABEL.search(column.lower())
     ]
-    values, unreadable = parse_numbers(table[others])
-    others = [column for column in others if values[column].count() > unreadable[column].sum()]
-    if len(known) > len(others):  # a standard set: what comes with it is bookkeeping
-        others = []
-    own = {column for column, found in known.items() if found.modality == modality}
-    own |= {column for column in others if not _is_code(values[column], labels)}
-    return [column for column in table.columns if column in own]
+    own = {column for column, found in known.items() if (found.modality == "voice") == (modality == "voice")}
+    if others:
+        values, unreadable = parse_numbers(table[others])
+        numeric = [column for column in others if values[column].count() > unreadable[column].sum()]
+        if len(numeric) >= len(known):  # otherwise this is a standard set, and what comes with it is bookkeeping
+            own |= {column for column in numeric if labels is None or not _is_code(values[column], labels)}
+    return [column for column in columns if column in own]
+
+
+def unused_numbers(table: pd.DataFrame, used: list[str]) -> list[str]:
+    """The columns of numbers that were passed over, though their names are not plainly those of bookkeeping."""
+    left = [
+        column
+        for column in sorted(set(table.columns.tolist()) - set(used))
+        if column_key(column) not in _BOOKKEEPING and not known_feature(feature_name(column))
+    ]
+    return [column for column in left if parse_numbers(table[[column]])[0].notna().any(axis=None)]
 
 
 def _is_code(values: pd.Series, labels: pd.DataFrame) -> bool:
     """True for a row number, and for a number that the actor or the emotion alone decides."""
     if len(values) < 4 or values.isna().any():
         return False
-    if (values % 1 == 0).all() and values.is_unique and np.ptp(values) == len(values) - 1:
+    if (values % 1 == 0).all() and values.is_unique and _counts_up(values):
         return True
     for name in ("actor", "emotion"):
         groups = values.groupby(labels[name].to_numpy())
         if 1 < groups.ngroups <= groups.size().sum() / 2 and groups.nunique().max() == 1 and values.nunique() > 1:
             return True
     return False
+
+
+def _counts_up(values: pd.Series) -> bool:
+    return np.ptp(values) == len(values) - 1 or (len(values) >= 10 and values.is_monotonic_increasing)
 
 
 def read_features(table: pd.DataFrame, columns: list[str], modality: str, path: Path) -> pd.DataFrame:

@@ -26,6 +26,8 @@ def combine(
     kept = clips.index[clips["excluded"] == ""]
     parts = _parts(voice, face, extended=settings.extended)
     catalogue = pd.concat([describe(part.columns, modality) for modality, part in parts.items()])
+    if voice.features.empty:  # a face table may bring synchrony features along
+        catalogue = catalogue[catalogue["modality"] != "both"]
     sets = feature_sets(catalogue, extended=settings.extended)
     catalogue = catalogue[catalogue.index.isin({name for members in sets.values() for name in members})]
     values = pd.concat([part.reindex(kept) for part in parts.values()], axis=1)[catalogue.index].astype(float)
@@ -94,11 +96,16 @@ def _copies(clips: pd.Index, measured: dict[str, Measured]) -> list[list[str]]:
     return [sorted(group) for group in linked.subsets() if len(group) > 1]
 
 
-def describe_losses(clips: pd.DataFrame) -> list[str]:
-    """Sentences for the report on the clips that were left out or found twice."""
+def describe_losses(clips: pd.DataFrame, features: Features) -> list[str]:
+    """Sentences for the report on what was left out or found twice."""
     notes = []
     if len(excluded := clips[clips["excluded"] != ""]):
-        notes.append(f"Left out: {some(excluded['clip'], 3)}. clips.csv gives the cause for each.")
+        notes.append(f"Left out of the analysis: {some(excluded['clip'], 3)}. clips.csv gives the cause for each.")
+    for modality, source in features.sources.items():
+        if "columns_not_used" in source:
+            notes.append(f"These columns of the {modality} table were not used: {source['columns_not_used']}.")
+        if source.get("frame_rate") == "unknown":
+            notes.append("py-feat tables hold no times, so movement was not measured. Set face.frame_rate to add it.")
     copies = clips[(clips["duplicate_of"] != "") & (clips["excluded"] == "")]
     if len(copies):
         pairs = some(copies["clip"] + " = " + copies["duplicate_of"], 3)

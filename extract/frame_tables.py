@@ -9,15 +9,19 @@ import pyarrow as pa
 from pyarrow import csv
 
 from extract.errors import UserError
-from extract.spreadsheet import read_table, to_numbers
+from extract.spreadsheet import column_key, to_numbers
 from extract.track import RATE, make_track, pyfeat_channels
 
 Columns = dict[str, np.ndarray]
 
-_READ = re.compile(
-    r"frame|face_id|timestamp|confidence|success|gaze_angle_[xy]|pose_[TR][xyz]|[xyXYZ]_\d+|p_\d+|AU\d\d(_[rc])?"
-    r"|FaceRect\w+|FaceScore|Pitch|Yaw|Roll|gaze_pitch|gaze_yaw"
-)
+_NAMES = {
+    column_key(name): name
+    for name in (
+        "frame", "face_id", "timestamp", "confidence", "success", "gaze_angle_x", "gaze_angle_y",
+        "pose_Tx", "pose_Ty", "pose_Tz", "pose_Rx", "pose_Ry", "pose_Rz",
+        "FaceRectX", "FaceRectY", "FaceRectWidth", "FaceRectHeight", "Pitch", "Yaw", "Roll", "gaze_pitch", "gaze_yaw",
+    )
+}  # fmt: skip
 # OpenFace's axes point right, down and away from the camera.
 _OPENFACE_ANGLES = {
     "pose_Rx": ("head_pitch", -1),
@@ -27,16 +31,12 @@ _OPENFACE_ANGLES = {
     "gaze_angle_x": ("gaze_yaw", -1),
 }
 _EYE_SPAN_MM = 90.0  # between the outer eye corners of OpenFace's average face
+_LONGEST = 3600  # seconds
 _ONE_COLUMN = {
     "read_options": csv.ReadOptions(column_names=["value"], use_threads=False, block_size=1 << 22),
     "parse_options": csv.ParseOptions(quote_char=False),
     "convert_options": csv.ConvertOptions(column_types={"value": pa.float64()}, null_values=[]),
 }
-
-
-def read_frames(path: Path) -> Columns:
-    """The columns of a per-frame table, as numbers."""
-    return read_plain_numbers(path) or frame_columns(read_table(path), path)
 
 
 def read_plain_numbers(path: Path) -> Columns | None:
@@ -45,7 +45,7 @@ def read_plain_numbers(path: Path) -> Columns | None:
     CSV parsers pay for each of the hundreds of columns. Read as one long column, the file takes a fraction of the time.
     """
     header, _, body = path.read_bytes().partition(b"\n")
-    if not header.startswith(b"frame,") or not header.isascii():
+    if not header.startswith(b"frame,") or not header.isascii() or not body.endswith(b"\n"):
         return None
     names = header.decode().replace(" ", "").strip().split(",")
     try:
@@ -58,8 +58,16 @@ def read_plain_numbers(path: Path) -> Columns | None:
 
 
 def frame_columns(table: pd.DataFrame, origin: object) -> Columns:
-    numbers = to_numbers(table[[name for name in table.columns if _READ.fullmatch(name)]], origin)
-    return dict(zip(numbers.columns, numbers.to_numpy().T, strict=True))
+    names = {column: name for column in table.columns if (name := _spelling(column))}
+    numbers = to_numbers(table[list(names)], origin)
+    return dict(zip(names.values(), numbers.to_numpy().T, strict=True))
+
+
+def _spelling(column: str) -> str | None:
+    """The tracker's own name for a column that is used. Case matters only in landmarks: `x_0` is not `X_0`."""
+    if unit := re.fullmatch(r"AU(\d\d(_[rc])?)", column, re.IGNORECASE):
+        return f"AU{unit[1].lower()}"
+    return column if re.fullmatch(r"[xyXYZp]_\d+", column) else _NAMES.get(column_key(column))
 
 
 def tracker_of(columns: Columns) -> str | None:
@@ -80,8 +88,14 @@ def to_track(columns: Columns, origin: object, *, min_confidence: float, frame_r
     if not len(next(iter(columns.values()))):
         raise UserError(f"'{origin}' has a header but no frames.")
     if tracker == "openface":
-        return _openface_track(columns, origin, min_confidence, frame_rate)
-    return _pyfeat_track(columns, frame_rate)
+        track = _openface_track(columns, origin, min_confidence, frame_rate)
+    else:
+        track = _pyfeat_track(columns, frame_rate)
+    if track.empty or len(track.columns) == 2:
+        raise UserError(f"'{origin}' holds no times or no measurements. Extract it again with Action Units.")
+    if (seconds := np.ptp(track["time"].to_numpy())) > _LONGEST:
+        raise UserError(f"'{origin}' spans {seconds:.0f} s, and a clip may last {_LONGEST}. Times must be in seconds.")
+    return track
 
 
 def _openface_track(columns: Columns, origin: object, min_confidence: float, frame_rate: float | None) -> pd.DataFrame:
@@ -105,6 +119,9 @@ def _openface_track(columns: Columns, origin: object, min_confidence: float, fra
 
 def _pyfeat_track(columns: Columns, frame_rate: float | None) -> pd.DataFrame:
     time = columns["frame"] / (frame_rate or RATE)
+    pose = {name: columns[name] for name in ("Pitch", "Yaw", "Roll") if name in columns}
+    if any((np.abs(angles) > np.pi).any() for angles in pose.values()):  # earlier releases wrote degrees
+        columns = columns | {name: np.radians(angles) for name, angles in pose.items()}
     channels = pyfeat_channels(columns)
     usable = np.ones(len(time), dtype=bool)
     if channels:

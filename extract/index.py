@@ -1,23 +1,33 @@
 """The index: a row for each performance, with its labels and the files that hold its voice and face."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from extract.errors import UserError, some
 from extract.labels import one_spelling, tidy_label
 from extract.layouts import LAYOUTS, Labels, Scheme, guess_layout, pattern_scheme
-from extract.manifest import ACTOR_COLUMNS, EMOTION_COLUMNS, Manifest
+from extract.manifest import Manifest
 from extract.settings import CorpusSettings
-from extract.sources import SOUND, TABLES, VIDEO, Entry, media_entries, table_entries
+from extract.sources import ACTOR_COLUMNS, EMOTION_COLUMNS, SOUND, TABLES, VIDEO, Entry, media_entries, table_entries
 from extract.spreadsheet import find_column, read_table
 
 LABELS = ["clip", "actor", "emotion"]
 FILES = ["voice_file", "voice_row", "face_file", "face_row", "unused_files", "problem", "stamp"]
 # Result tables have columns of these names, so a user's column of the same name is renamed.
-_RESERVED = {*FILES, "fold", "system", "protocol", "excluded", "duplicate_of", "voice_status", "face_status"}
+_RESERVED = re.compile(
+    "|".join([*FILES, "fold|system|protocol|excluded|duplicate_of|p_.*|(voice|face)_(status|seconds|frames|width)"])
+)
+
+
+class Found(NamedTuple):
+    clips: pd.DataFrame
+    layout: str | None
+    notes: list[str]
 
 
 def extra_columns(index: pd.DataFrame) -> list[str]:
@@ -25,15 +35,14 @@ def extra_columns(index: pd.DataFrame) -> list[str]:
     return [name for name in index.columns if name not in LABELS + FILES]
 
 
-def index_corpus(
-    corpus: CorpusSettings, *, voice_tables: Path | None = None, face_tables: Path | None = None
-) -> tuple[pd.DataFrame, list[str]]:
-    """A study's clips, sorted by id, and notes on how they were found."""
+def index_corpus(corpus: CorpusSettings, *, voice_tables: Path | None = None, face_tables: Path | None = None) -> Found:
+    """A study's clips, sorted by id, with the layout that they follow and notes on how they were found."""
     if not (corpus.folder or voice_tables or face_tables):
         raise UserError("The study has no clips. Set corpus.folder, or voice.tables or face.tables, in params.yaml.")
     entries = _entries([corpus.folder] if corpus.folder else [], voice_tables, face_tables)
     entries = [entry for entry in entries if not _is_file(entry, corpus.manifest)]
-    scheme, manifest, notes = _naming(corpus, entries)
+    layout, manifest, notes = _naming(corpus, entries)
+    scheme = LAYOUTS[layout] if layout else pattern_scheme(corpus.pattern) if corpus.pattern else None
     labels = _by_manifest(entries, manifest, scheme) if manifest else _by_scheme(entries, scheme, corpus)
     if not any(labels.values()):
         told = f"the manifest '{manifest.path}'" if manifest else f"'{corpus.layout or corpus.pattern}'"
@@ -45,7 +54,7 @@ def index_corpus(
     index = _table(entries, labels, manifest.rows.values() if manifest else [], unlabelled)
     if (unused := index["unused_files"] != "").any():
         notes.append(f"{unused.sum()} clips come in more files than were needed; clips.csv lists the unused ones.")
-    return _tidy(index), notes
+    return Found(_tidy(index), layout, notes)
 
 
 def list_clips(
@@ -58,7 +67,7 @@ def list_clips(
         # Extractors rename their files, so across sources only the layout can tell which belong together.
         ids = {entry: (LAYOUTS[layout](entry.name) or {"clip": entry.name})["clip"] for entry in entries}
     else:
-        ids = _distinct({entry: entry.name for entry in entries})
+        ids = _with_formats(_distinct({entry: entry.name for entry in entries}))
     return _table(entries, {entry: {"clip": clip} for entry, clip in ids.items()}, [], "")
 
 
@@ -78,15 +87,13 @@ def _is_file(entry: Entry, path: Path | None) -> bool:
     return path is not None and entry.row is None and entry.file.name == path.name and entry.file.samefile(path)
 
 
-def _naming(corpus: CorpusSettings, entries: list[Entry]) -> tuple[Scheme | None, Manifest | None, list[str]]:
+def _naming(corpus: CorpusSettings, entries: list[Entry]) -> tuple[str | None, Manifest | None, list[str]]:
     """What the settings say about labels; or else a known layout, or labels in a feature table."""
     manifest = Manifest(corpus.manifest) if corpus.manifest else None
-    if corpus.pattern:
-        return pattern_scheme(corpus.pattern), manifest, []
-    if corpus.layout or manifest:
-        return LAYOUTS[corpus.layout] if corpus.layout else None, manifest, []
+    if corpus.layout or corpus.pattern or manifest:
+        return corpus.layout, manifest, []
     if layout := guess_layout(entry.name for entry in entries):
-        return LAYOUTS[layout], None, [f"Actors and emotions were read from the names, by the {layout} layout."]
+        return layout, None, [f"Actors and emotions were read from the names, by the {layout} layout."]
     for path in dict.fromkeys(entry.file for entry in entries if entry.row):
         table = read_table(path)
         if find_column(table, *ACTOR_COLUMNS) and find_column(table, *EMOTION_COLUMNS):
@@ -107,16 +114,21 @@ def _by_scheme(entries: list[Entry], scheme: Scheme | None, corpus: CorpusSettin
 
 def _distinct(ids: dict[Entry, str]) -> dict[Entry, str]:
     """Files of one kind in different folders are different clips, even where their ids agree: add their folders."""
-    folders: dict[tuple[str, str, bool], set[Path]] = defaultdict(set)
+    folders: dict[str, dict[object, set[Path]]] = defaultdict(lambda: defaultdict(set))
     for entry, clip in ids.items():
-        folders[clip, entry.source, entry.suffix in SOUND].add(entry.file.parent)
+        folders[clip][entry.kind].add(entry.file.parent)
     distinct = dict(ids)
-    clashing = {clip for (clip, _, _), found in folders.items() if len(found) > 1}
     for entry, clip in ids.items():
-        if clip in clashing and entry.row is None:
-            rivals = folders[clip, entry.source, entry.suffix in SOUND]
+        if entry.row is None and any(len(found) > 1 for found in folders[clip].values()):
+            rivals = folders[clip][entry.kind]
             distinct[entry] = f"{_telling_folders(entry.file.parent, rivals, clip.count('/'))}/{clip}"
     return distinct
+
+
+def _with_formats(ids: dict[Entry, str]) -> dict[Entry, str]:
+    """With no labels to say that `a.mp4` and `a.avi` are one performance, each keeps its extension and its row."""
+    counts = Counter((clip, entry.kind) for entry, clip in ids.items())
+    return {entry: clip + entry.file.suffix if counts[clip, entry.kind] > 1 else clip for entry, clip in ids.items()}
 
 
 def _telling_folders(folder: Path, rivals: set[Path], skipped: int) -> str:
@@ -128,55 +140,36 @@ def _telling_folders(folder: Path, rivals: set[Path], skipped: int) -> str:
 
 def _by_manifest(entries: list[Entry], manifest: Manifest, scheme: Scheme | None) -> dict[Entry, Labels | None]:
     """The manifest's labels, over what a scheme reads. A scheme also joins files whose names differ."""
-    read = {entry: (scheme(entry.name) if scheme else None) or {} for entry in entries}
-    for clip, row in manifest.rows.items():
+    read = {entry: found for entry in entries if scheme and (found := scheme(entry.name))}
+    for clip, listed in manifest.rows.items():
         if scheme and (found := scheme(clip)):
-            manifest.add_name(found["clip"], row)
-    labels: dict[Entry, Labels | None] = dict.fromkeys(entries)
-    claims = defaultdict(list)
-    for entry in entries:
-        row, fit = manifest.match(entry.name)
-        if row is None and read[entry]:
-            row, fit = manifest.match(read[entry]["clip"])
-        if row is not None:
-            claims[row["clip"], entry.source, entry.suffix].append((fit, entry))
-    for (clip, _, _), found in claims.items():
-        closest = max(fit for fit, _ in found)
-        best = [entry for fit, entry in found if fit == closest or read[entry]]
-        if len(best) > 1 and not all(read[entry] for entry in best):
-            raise UserError(
-                f"The clip '{clip}' in the manifest '{manifest.path}' could be any of {some(best)}. "
-                "Write its folder before its name."
-            )
-        labels |= {entry: read[entry] | manifest.rows[clip] for entry in best}
-    return labels
+            manifest.add_name(found["clip"], listed)
+    rows = manifest.assign(entries, {entry: found["clip"] for entry, found in read.items()})
+    return {entry: read.get(entry, {}) | rows[entry] if entry in rows else None for entry in entries}
 
 
 def _table(
     entries: list[Entry], labels: dict[Entry, Labels | None], listed: Iterable[Labels], unlabelled: str
 ) -> pd.DataFrame:
-    rows = {row["clip"]: {**row, "problem": "in the manifest, but no file was found"} for row in listed}
-    groups = defaultdict(list)
+    rows = {row["clip"]: _row(row, problem="in the manifest, but no file was found") for row in listed}
+    groups: dict[str, tuple[Labels, list[Entry]]] = {}
     for entry in entries:
         if found := labels[entry]:
-            groups[found["clip"]].append(entry)
+            groups.setdefault(found["clip"], (found, []))[1].append(entry)
     tabled = {entry.source for entry in entries}
-    for clip, group in groups.items():
-        found = labels[group[0]] or {}
-        rows[clip] = {_free(name): value for name, value in found.items()} | _files(group, tabled)
-        if blank := [name for name in ("actor", "emotion") if found.get(name) == ""]:
-            rows[clip] = {**{_free(k): v for k, v in found.items()}, "problem": f"no {blank[0]} in the manifest"}
-    strays = Counter(entry.name for entry in entries if not labels[entry])
-    for name in strays:
-        clip = name if name not in rows else f"{name} (unlabelled)"
+    for clip, (found, group) in groups.items():
+        blank = [name for name in ("actor", "emotion") if found.get(name) == ""]
+        rows[clip] = _row(found, problem=f"no {blank[0]} is given") if blank else _row(found, **_files(group, tabled))
+    for name in dict.fromkeys(entry.name for entry in entries if not labels[entry]):
+        clip = f"{name} (unlabelled)" if name in rows else name
         rows[clip] = {"clip": clip, "problem": unlabelled}
     index = pd.DataFrame([rows[clip] for clip in sorted(rows)])
     index = index.reindex(columns=LABELS + extra_columns(index) + FILES).astype("str")
     return index.fillna({"problem": "", "unused_files": "", "stamp": ""})
 
 
-def _free(name: str) -> str:
-    return f"clip_{name}" if name in _RESERVED or name.startswith("p_") else name
+def _row(labels: Labels, **more: str) -> dict[str, str]:
+    return {f"clip_{name}" if _RESERVED.fullmatch(name) else name: value for name, value in labels.items()} | more
 
 
 def _files(group: list[Entry], tabled: set[str]) -> dict[str, str]:
@@ -186,7 +179,9 @@ def _files(group: list[Entry], tabled: set[str]) -> dict[str, str]:
         source, order = (modality, TABLES) if modality in tabled else ("media", formats)
         fitting = [e for e in group if e.source == source and (modality == "voice" or e.suffix not in SOUND)]
         if fitting:
-            chosen[modality] = min(fitting, key=lambda e: (order.index(e.suffix) if e.suffix in order else 99, e.name))
+            chosen[modality] = min(
+                fitting, key=lambda e: (order.index(e.suffix) if e.suffix in order else 99, e.file.name)
+            )
     columns = {f"{modality}_file": str(entry.file) for modality, entry in chosen.items()}
     columns |= {f"{modality}_row": entry.row for modality, entry in chosen.items() if entry.row is not None}
     used = {entry.source for entry in chosen.values()}

@@ -1,9 +1,8 @@
 """Naming schemes: how a clip's name says who portrays what."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
-
-from extract.errors import UserError
 
 Labels = dict[str, str]
 """`clip`, `actor`, `emotion`, and whatever else a name tells."""
@@ -78,27 +77,36 @@ def pattern_scheme(pattern: str) -> Scheme:
     expression = compile_pattern(pattern)
 
     def read(name: str) -> Labels | None:
-        found = expression.search(name)
-        return {**found.groupdict(), "clip": found[0]} if found else None
+        if not (found := expression.search(name)):
+            return None
+        return {**found.groupdict(""), "clip": name[name.rfind("/", 0, found.start() + 1) + 1 :]}
 
     return read
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:
-    text = re.sub(r"\.(\*|[A-Za-z]\w{1,3})$", "", pattern.replace("\\", "/").removeprefix("./").strip("/"))
-    fields: list[str] = []
-    parts = []
-    for token in re.findall(r"\{[^{}]*\}|.", text):
+    """A pattern with fields in braces, or a regular expression with named groups."""
+    try:
+        return re.compile(pattern if "(?P<" in pattern else _as_expression(pattern), re.IGNORECASE)
+    except re.error as error:
+        raise ValueError(f"the pattern '{pattern}' is not a valid regular expression: {error}.") from error
+
+
+def _as_expression(pattern: str) -> str:
+    path = unicodedata.normalize("NFC", pattern).replace("\\", "/").removeprefix("./").strip("/")
+    tokens = re.findall(r"\{[^{}]*\}|.", re.sub(r"\.(\*|\{ext\w*\}|[A-Za-z]\w{1,3})$", "", path))
+    parts, fields = [], set()
+    for before, token, after in zip(["/", *tokens], tokens, [*tokens[1:], "/"], strict=False):
         field = token[1:-1].strip().lower()
-        if token == "*":
-            parts.append("[^/]*?")
-        elif token not in "{}" and len(token) == 1:
-            parts.append(re.escape(token))
+        if len(token) == 1 and token not in "{}":
+            parts.append("[^/]*" if token == "*" else re.escape(token))
         elif not field.isidentifier() or field == "clip":
-            raise UserError(f"the pattern '{pattern}' holds '{token}'. Expected a field such as {{actor}} or {{take}}.")
-        elif parts and parts[-1].startswith("(?P"):
-            raise UserError(f"the pattern '{pattern}' has nothing between two fields. Use a manifest for such names.")
+            raise ValueError(f"the pattern '{pattern}' holds '{token}'. Expected a field such as {{actor}}.")
+        elif len(after) > 1 or "*" in (before, after):
+            raise ValueError(f"in the pattern '{pattern}', nothing marks where {token} ends. Add its separator.")
         else:
-            parts.append(f"(?P={field})" if field in fields else f"(?P<{field}>[^/]+?)")
-            fields.append(field)
-    return re.compile(rf"(?<![^/]){''.join(parts)}$", re.IGNORECASE)
+            # A field never holds the separator next to it, so no name can be read in two ways.
+            stops = re.escape("".join({"/", *(mark for mark in (before, after) if not mark.isalnum())}))
+            parts.append(f"(?P={field})" if field in fields else f"(?P<{field}>[^{stops}]+)")
+            fields.add(field)
+    return rf"(?<![^/]){''.join(parts)}$"

@@ -2,22 +2,28 @@
 
 from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from extract.errors import UserError, some
 from extract.labels import tidy_text
 from extract.layouts import Labels
-from extract.sources import NAME_COLUMNS, clip_name
+from extract.sources import ACTOR_COLUMNS, EMOTION_COLUMNS, NAME_COLUMNS, Entry, clip_name, with_actor
 from extract.spreadsheet import column_key, find_column, read_table
 
-ACTOR_COLUMNS = ("actor", "actor_id", "speaker", "speaker_id", "participant", "participant_id", "subject", "subject_id")
-EMOTION_COLUMNS = ("emotion", "emotion_label", "label", "class")
 _FILE_COLUMNS = ("file", "file_name", "path", "file_path")
 
 
+class Fit(NamedTuple):
+    """How well a file's name fits a row. Greater is better."""
+
+    parts_in_common: int
+    in_actors_folder: bool
+
+
 class Manifest:
-    """`rows` holds each clip's labels, and `match` finds the row that a file's name belongs to."""
+    """`rows` holds each clip's labels, and `assign` finds the row that each file belongs to."""
 
     def __init__(self, path: Path, *, extras: bool = True) -> None:
         self.path = path
@@ -39,8 +45,7 @@ class Manifest:
         self._keep(table, files)
 
     def _keep(self, table: pd.DataFrame, files: pd.Series) -> None:
-        actors = table["actor"].str.casefold().groupby(table["clip"].str.casefold()).transform("nunique")
-        table["clip"] = table["clip"].where(actors == 1, table["actor"] + "/" + table["clip"])
+        table["clip"] = with_actor(table["clip"], table["actor"])
         first: dict[str, tuple[int, Labels]] = {}
         for line, row, file in zip(table.index, table.to_dict("records"), files, strict=True):
             earlier, kept = first.setdefault(row["clip"].casefold(), (line, row))
@@ -58,17 +63,39 @@ class Manifest:
         parts = _parts(name)
         self._by_stem[parts[-1]].append((parts, row))
 
-    def match(self, name: str) -> tuple[Labels | None, tuple[int, bool]]:
-        """The row of a name, and how well it fits: the parts of the path in common, and whether one is the actor's."""
+    def assign(self, entries: list[Entry], ids: dict[Entry, str]) -> dict[Entry, Labels]:
+        """The row of each entry that has one, by its name or else by the id that a naming scheme gave it."""
+        claims: dict[tuple[str, str], dict[Entry, Fit]] = defaultdict(dict)
+        for entry in entries:
+            if found := self._match(entry.name) or (entry in ids and self._match(ids[entry])):
+                claims[found[0], entry.source][entry] = found[1]
+        return {
+            entry: self.rows[clip] for (clip, _), fits in claims.items() for entry in self._closest(clip, fits, ids)
+        }
+
+    def _closest(self, clip: str, fits: dict[Entry, Fit], ids: dict[Entry, str]) -> list[Entry]:
+        """Of the entries that bear a clip's name, those that are that clip and no namesake from another folder."""
+        if any(fit.in_actors_folder for fit in fits.values()):
+            fits = {entry: fit for entry, fit in fits.items() if fit.in_actors_folder}
+        best = [e for e, fit in fits.items() if fit == max(fits[other] for other in fits if other.kind == e.kind)]
+        for entry in best:
+            if entry not in ids and any(other.kind == entry.kind and other.name != entry.name for other in best):
+                raise UserError(
+                    f"The clip '{clip}' in the manifest '{self.path}' could be any of {some(best)}. "
+                    "Write its folder before its name."
+                )
+        return best
+
+    def _match(self, name: str) -> tuple[str, Fit] | None:
         parts = _parts(name)
-        fits: dict[str, tuple[int, bool]] = {}
+        fits: dict[str, Fit] = {}
         for written, row in self._by_stem.get(parts[-1], []):
             shared = min(len(written), len(parts))
             if written[-shared:] == parts[-shared:]:
-                fit = (shared, any(_names_actor(folder, row["actor"]) for folder in parts[:-1]))
+                fit = Fit(shared, any(_names_actor(folder, row["actor"]) for folder in parts[:-1]))
                 fits[row["clip"]] = max(fit, fits.get(row["clip"], fit))
         if not fits:
-            return None, (0, False)
+            return None
         closest = max(fits.values())
         best = [clip for clip, fit in fits.items() if fit == closest]
         if len(best) > 1:
@@ -76,7 +103,7 @@ class Manifest:
                 f"'{name}' could be any of the clips {some(best)} in the manifest '{self.path}'. "
                 "Give each row the clip's path below the corpus folder, and keep tables in matching subfolders."
             )
-        return self.rows[best[0]], closest
+        return best[0], closest
 
 
 def _parts(name: str) -> list[str]:

@@ -1,9 +1,12 @@
 """Settings for finding clips and turning their measurements into features."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import model_validator
 
 from extract.block import Block
+from extract.layouts import compile_pattern
 
 
 class CorpusSettings(Block):
@@ -24,12 +27,22 @@ class CorpusSettings(Block):
     synthetic: bool = False
     """True for generated clips, so that every score is marked as saying nothing about people."""
 
+    @model_validator(mode="after")
+    def _check_pattern(self) -> Self:
+        if self.pattern is not None:
+            if self.layout:
+                raise ValueError("layout and pattern are both set. Keep the one that describes your files' names.")
+            fields = compile_pattern(self.pattern).groupindex
+            if (lacking := [name for name in ("actor", "emotion") if name not in fields]) and not self.manifest:
+                raise ValueError(f"the pattern '{self.pattern}' has no {{{lacking[0]}}}. Add it, or give a manifest.")
+        return self
+
 
 class FeatureSettings(Block):
     """Which features each clip gets."""
 
     extended: bool = True
-    """Add movement, head pose, gaze and facial geometry to the paper's features."""
+    """Add movement, head pose, gaze, facial geometry and melody to the paper's features."""
 
     require_both: bool = False
     """Set aside the clips that lack voice or face, as the paper did."""

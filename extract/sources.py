@@ -19,18 +19,10 @@ VIDEO = (
 )  # fmt: skip
 TABLES = (".csv", ".tsv", ".arff", ".xlsx")
 NAME_COLUMNS = (
-    "clip",
-    "clip_id",
-    "clip_name",
-    "file",
-    "file_name",
-    "name",
-    "input",
-    "video",
-    "path",
-    "file_path",
-    "id",
-)
+    "clip", "clip_id", "clip_name", "file", "file_name", "path", "file_path", "name", "input", "video", "id",
+)  # fmt: skip
+ACTOR_COLUMNS = ("actor", "actor_id", "speaker", "speaker_id", "participant", "participant_id", "subject", "subject_id")
+EMOTION_COLUMNS = ("emotion", "emotion_label", "label", "class")
 
 _SYSTEM_NAMES = (".", "~$", "__MACOSX", "$RECYCLE.BIN", "@eaDir")
 
@@ -52,6 +44,11 @@ class Entry:
     @property
     def suffix(self) -> str:
         return self.file.suffix.lower()
+
+    @property
+    def kind(self) -> tuple[str, bool]:
+        """A performance needs one entry of each kind: a video, a sound file, a voice table and a face table."""
+        return self.source, self.suffix in SOUND
 
     def __str__(self) -> str:
         return self.name + self.file.suffix if self.row is None else f"{self.row} in {self.file.name}"
@@ -89,18 +86,29 @@ def table_entries(modality: str, path: Path) -> list[Entry]:
 
 def row_names(table: pd.DataFrame, path: Path) -> pd.Series | None:
     """The clip that each row of a table is about, or None where the whole table is about one clip."""
-    frames = find_column(table, "frame")
-    column = find_column(table, *NAME_COLUMNS, "unnamed_1")
     if table.empty:
         raise UserError(f"'{path}' has a header but no rows. Expected a row for each clip.")
-    if column is None or (frames and column == "unnamed_1") or table[column].isin(["unknown", "'unknown'"]).all():
-        if frames or len(table) == 1:
+    per_frame = find_column(table, "frame") is not None
+    found = [find_column(table, name) for name in NAME_COLUMNS] + [
+        None if per_frame else find_column(table, "unnamed_1")
+    ]
+    # openSMILE calls a clip `unknown` unless it is told a name.
+    columns = [table[name] for name in found if name and not table[name].str.strip("'").eq("unknown").all()]
+    if not columns:
+        if per_frame or len(table) == 1:
             return None
         raise UserError(f"'{path}' does not say which clip each row is about. Add a column named 'clip'.")
-    names = table[column]
+    names = columns[0]
     if (names == "").any():
-        raise UserError(f"'{path}', line {names.index[names == ''][0]}: '{column}' is empty. Name the clip there.")
-    return names
+        raise UserError(f"'{path}', line {some(names.index[names == ''])}: '{names.name}' is empty. Name the clip.")
+    actor = find_column(table, *ACTOR_COLUMNS)
+    return with_actor(names, table[actor]) if actor else names
+
+
+def with_actor(names: pd.Series, actors: pd.Series) -> pd.Series:
+    """Where several actors have a clip of one name, each one's is `actor/name`."""
+    sharing = actors.str.casefold().groupby(names.str.casefold()).transform("nunique")
+    return names.where(sharing == 1, actors + "/" + names)
 
 
 def _folder_entries(source: str, folder: Path, suffixes: tuple[str, ...]) -> list[Entry]:

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from statistics import median_high
@@ -21,7 +22,7 @@ Row = tuple[int, list[str]]
 """A line's number in its file, and its cells."""
 
 _SEPARATORS = "\t;,|"
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "-nan", "-nan(ind)", "null", "none", "?"}
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "-nan", "-nan(ind)", "null", "none", "?", "--undefined--"}
 _ARFF_ATTRIBUTE = re.compile(r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|(\S+))""", re.IGNORECASE)
 
 
@@ -36,9 +37,10 @@ def read_table(path: Path, *, needs: Sequence[str | tuple[str, ...]] = ()) -> pd
         raise UserError(f"'{path}' is empty. Expected a table with a header row.")
     rows = _from_header(sheets, wanted, path)
     table = _frame(rows, path)
-    return table.rename(columns={find_column(table, *names): names[0] for names in wanted})
+    return table.rename(columns={find_column(table, *names): names[0] for names in wanted}) if wanted else table
 
 
+@cache
 def column_key(name: str) -> str:
     """A column's name without the case, spaces and joining marks in which people's spellings differ."""
     return re.sub(r"[\s_\-.]+", "", unicodedata.normalize("NFKC", name)).casefold()
@@ -46,7 +48,7 @@ def column_key(name: str) -> str:
 
 def find_column(table: pd.DataFrame, *names: str) -> str | None:
     """The table's own spelling of the first of these names that it has."""
-    spelt = {column_key(column): column for column in reversed(table.columns)}
+    spelt = {column_key(column): column for column in reversed(table.columns.tolist())}
     return next((spelt[column_key(name)] for name in names if column_key(name) in spelt), None)
 
 

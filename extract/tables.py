@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from extract.clip_tables import feature_columns, feature_name, read_features
+from extract.clip_tables import feature_columns, feature_name, read_features, unused_numbers
 from extract.errors import UserError, some
 from extract.frame_tables import Columns, frame_columns, read_plain_numbers, to_track, tracker_of
 from extract.functionals import summarise_track
@@ -23,13 +23,19 @@ from extract.track import track_quality
 from extract.voice_names import GEMAPS
 
 _PITCH, _LOUDNESS = "F0semitoneFrom27.5Hz_sma3nz_amean", "loudness_sma3_amean"
+_MARKS = {
+    "opensmile": GEMAPS,
+    "openface": ["AU12_r_mean"],
+    "pyfeat": ["AU12_p_mean"],
+    "mesh": ["lip_corner_raise_mean"],
+}
 
 
 @dataclass(frozen=True)
 class _Reading:
     quality: dict[str, Any]
     features: dict[str, float] = field(default_factory=dict)
-    source: str = ""
+    source: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -63,11 +69,7 @@ def _measure(clips: pd.DataFrame, reader: _Reader) -> Measured:
     _refuse_mixture(usable, files, modality)
     absent = _Reading({"status": f"not in the {modality} tables"})
     quality = pd.DataFrame([readings.get(clip, absent).quality for clip in clips["clip"]], index=clips["clip"])
-    source = {"name": next((reading.source for reading in usable.values()), "table"), "read_from": "tables"}
-    if source["name"] == "openface" and "frames" in quality:
-        source["min_confidence"] = str(reader.min_confidence)
-    if source["name"] == "pyfeat" and "frames" in quality:
-        source["frame_rate"] = str(reader.frame_rate or "unknown")
+    source = next((reading.source for reading in usable.values()), {"name": "table"})
     return Measured(_stack(usable), quality, pd.DataFrame({"clip": [], "time": []}).astype({"clip": "str"}), source)
 
 
@@ -82,7 +84,7 @@ def _read_file(path: Path, reader: _Reader) -> _Reading:
     try:
         if reader.modality == "face" and (columns := read_plain_numbers(path)):
             return _from_frames(columns, path, reader)
-        table = read_table(path)
+        table = _whole(read_table(path), path)
         if reader.modality == "face" and (len(table) != 1 or _holds_frames(table, path)):
             return _from_frames(frame_columns(table, path), path, reader)
         return _from_summary(table, path, reader.modality)
@@ -90,6 +92,15 @@ def _read_file(path: Path, reader: _Reader) -> _Reading:
         return _Reading({"status": str(error).replace(str(path), path.name)})
     except OSError as error:
         return _Reading({"status": f"'{path.name}' cannot be opened: {error.strerror}"})
+
+
+def _whole(table: pd.DataFrame, path: Path) -> pd.DataFrame:
+    """A clip's table, unless writing it stopped in the middle of a row."""
+    cells = table.to_numpy()
+    if len(cells) and not cells[-1, -1] and cells[:-1, -1].all():
+        raise UserError(f"'{path}' is cut short on line {table.index[-1]}. Extract this clip again.")
+    # openSMILE adds a row to an existing file each time it runs.
+    return table.iloc[:1] if (cells == cells[:1]).all() else table
 
 
 def _holds_frames(table: pd.DataFrame, path: Path) -> bool:
@@ -102,20 +113,22 @@ def _from_frames(columns: Columns, origin: object, reader: _Reader) -> _Reading:
     if quality["status"] != OK:
         return _Reading(quality)
     features = summarise_track(track, timed=tracker == "openface" or reader.frame_rate is not None)
-    return _Reading(quality | {"digest": _digest(features)}, features, tracker)
+    rule = {"min_confidence": reader.min_confidence} if tracker == "openface" else {"frame_rate": reader.frame_rate}
+    source = {"name": tracker} | {name: str("unknown" if value is None else value) for name, value in rule.items()}
+    return _Reading(quality | {"digest": _digest(features)}, features, source)
 
 
 def _from_summary(table: pd.DataFrame, path: Path, modality: str) -> _Reading:
     if len(table) != 1:
         raise UserError(f"'{path}' has {len(table)} rows. Expected one row of features (functionals) for the clip.")
-    columns = feature_columns(table, modality, pd.DataFrame(columns=["actor", "emotion"]))
+    columns = feature_columns(table, modality)
     features = read_features(table, columns, modality, path)
     return _from_row(
-        dict(zip(features.columns, features.to_numpy()[0], strict=True)), _source(table, columns, modality)
+        dict(zip(features.columns, features.to_numpy()[0], strict=True)), _source(table, columns, modality, path)
     )
 
 
-def _from_row(features: dict[str, float], source: str) -> _Reading:
+def _from_row(features: dict[str, float], source: dict[str, str]) -> _Reading:
     values = np.array(list(features.values()))
     if np.isnan(values).all():
         return _Reading({"status": "its row in the table is empty"})
@@ -146,18 +159,23 @@ def _read_rows(path: Path, clips: pd.DataFrame, reader: _Reader) -> dict[str, _R
     for clip, rows in features[repeated].groupby(owners[repeated]):
         if len(rows.drop_duplicates()) > 1:
             raise UserError(f"'{path}' has different rows for '{clip}', on lines {some(rows.index)}. Keep one.")
-    source = _source(table, columns, modality)
-    rows = dict(zip(owners, features.to_dict("records"), strict=True))
-    return {clip: _from_row(rows[clip], source) for clip in clips.index}
+    source = _source(table, columns, modality, path)
+    rows = dict(zip(owners, features.to_numpy().tolist(), strict=True))
+    names_of_features = features.columns.tolist()
+    return {clip: _from_row(dict(zip(names_of_features, rows[clip], strict=True)), source) for clip in clips.index}
 
 
-def _source(table: pd.DataFrame, columns: list[str], modality: str) -> str:
-    """Which extractor made a table's features, as far as their names tell."""
-    names = {feature_name(column) for column in columns}
-    if modality == "voice":
-        return "opensmile" if names.issuperset(GEMAPS) else "table"
-    marks = {"openface": "AU12_r_mean", "pyfeat": "AU12_p_mean", "mesh": "lip_corner_raise_mean"}
-    return next((source for source, mark in marks.items() if mark in names), "table")
+def _source(table: pd.DataFrame, columns: list[str], modality: str, path: Path) -> dict[str, str]:
+    """What made a table's features: as `emofuse extract` recorded it, or else as far as their names tell."""
+    if f"{modality}_source" in table:
+        recorded = sorted(set(table[f"{modality}_source"]) - {"", "none"})
+        if len(recorded) > 1:
+            raise UserError(f"'{path}' mixes {modality} features from {' and '.join(recorded)}. Use one extractor.")
+        if recorded:
+            return dict(part.partition(" ")[::2] for part in f"name {recorded[0]}".split(", "))
+    names = set(map(feature_name, columns))
+    found = next((source for source, marks in _MARKS.items() if names.issuperset(marks)), "table")
+    return {"name": found} | ({"columns_not_used": some(left, 10)} if (left := unused_numbers(table, columns)) else {})
 
 
 def _digest(features: dict[str, float]) -> str:

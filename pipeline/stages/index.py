@@ -9,6 +9,6 @@ from pipeline.study import Study
 
 
 def run(study: Study, *, corpus: CorpusSettings, voice_tables: Path | None, face_tables: Path | None) -> dict[str, Any]:
-    clips, notes = index_corpus(corpus, voice_tables=voice_tables, face_tables=face_tables)
+    clips, layout, notes = index_corpus(corpus, voice_tables=voice_tables, face_tables=face_tables)
     study.save("index/clips", clips, publish=False)
-    return {"clips": len(clips), "notes": notes}
+    return {"clips": len(clips), "layout": layout, "notes": notes}
