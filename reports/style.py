@@ -15,11 +15,11 @@ ONE_COLUMN, COLUMN_AND_A_HALF, TWO_COLUMNS = 90 / _INCH, 140 / _INCH, 180 / _INC
 
 INK, MUTED, FAINT, WARNING = "#1d2430", "#5d6877", "#dfe3e8", "#a8321e"
 
-# After eight well-known safe colours, each is the farthest from those before it, in normal vision and in simulated
-# protanopia, deuteranopia and tritanopia. Eighteen colours are too many for any eye, so marks also differ in shape.
+# Eight well-known safe colours, and ten that lie farthest from them in normal vision and in simulated protanopia,
+# deuteranopia and tritanopia. Eighteen are too many for any eye, so colours that look alike get different shapes.
 PALETTE = (
-    *("#0072b2", "#d55e00", "#009e73", "#e69f00", "#882255", "#56b4e9", "#332288", "#cc79a7", "#443300"),
-    *("#ddcc88", "#8888ff", "#cc1144", "#ffbbbb", "#33ddee", "#66aa44", "#332255", "#aa1188", "#552222"),
+    *("#0072b2", "#d55e00", "#009e73", "#e69f00", "#882255", "#56b4e9", "#332288", "#cc79a7", "#8888ff"),
+    *("#ddcc88", "#33ddee", "#66aa44", "#aa1188", "#ffbbbb", "#cc1144", "#443300", "#552222", "#332255"),
 )
 # Seven shares no factor with eighteen, so a pair of colour and shape comes round only after 126 labels.
 MARKERS = ("o", "^", "s", "P", "D", "v", "X")

@@ -61,7 +61,9 @@ def explore(
     tables["make_up"] = make_up(tables["members"], clips["emotion"])
     tables["tree"] = cluster_trees(tables["members"], unscaled, depth=settings.tree_depth, seed=seed)
     tables["inputs"] = pd.DataFrame([(n, *m.shape) for n, m in matrices.items()], columns=["input", "clips", "columns"])
-    tables["features"] = pd.DataFrame({"feature": scaled.columns, "in_reduced": scaled.columns.isin(matrices["reduced"])})
+    tables["features"] = pd.DataFrame(
+        {"feature": scaled.columns, "in_reduced": scaled.columns.isin(matrices["reduced"])}
+    )
     chosen = tables["clusters"].query("chosen")
     if settings.k and (chosen["k"] != settings.k).any():
         notes.append(f"Where the clips could not form {settings.k} clusters (cluster.k), the best number is described.")

@@ -58,7 +58,9 @@ def complete_table(features: Features, settings: ClusterSettings) -> tuple[pd.Da
             f"with {table.shape[1]} varying features. Add clips, or see results/clips.csv for why some are missing."
         )
     if gaps := int(table.isna().to_numpy().sum()):
-        notes.append(f"For clusters and projections, {gaps:,} of {table.size:,} values were missing and set to medians.")
+        notes.append(
+            f"For clusters and projections, {gaps:,} of {table.size:,} values were missing and set to medians."
+        )
     return table.fillna(table.median()), notes
 
 
@@ -88,12 +90,6 @@ def normalise_per_actor(points: Points) -> Points:
     spread = np.sqrt((centred**2).groupby(actors).transform("mean"))
     values = (centred / spread.where(spread > 1e-9)).fillna(0) * centred.std(ddof=0)
     return Points(f"{points.name}_per_actor", np.ascontiguousarray(values, np.float32), points.clips, points.sampled)
-
-
-def one_place_per_clip(embeddings: pd.DataFrame) -> pd.DataFrame:
-    """Each clip's place in the emotion space: from voice and face together where it has both."""
-    preferred = embeddings.sort_values("modality", key=lambda modality: modality != "both", kind="stable")
-    return preferred.drop_duplicates("clip").set_index("clip").filter(regex=r"^e\d+$")
 
 
 def draw_sample(clips: pd.Index, limit: int, seed: int) -> pd.Index:

@@ -2,11 +2,12 @@
 
 from importlib.util import find_spec
 
+from emotion_space.search import EMBEDDING_COLUMNS, fullest
 from pipeline.devices import choose_device
 from pipeline.settings import DeviceChoice
 from pipeline.study import Study
 from unsupervised.analysis import explore
-from unsupervised.inputs import clip_factors, one_place_per_clip
+from unsupervised.inputs import clip_factors
 from unsupervised.projector import write_projector_files
 from unsupervised.settings import ClusterSettings
 
@@ -21,7 +22,7 @@ def run(study: Study, *, cluster: ClusterSettings, seed: int, device: DeviceChoi
     if chosen == "cuda" and not has_cuml:
         chosen = "cpu"
         notes.append("device is cuda, but cuML (the extra emofuse[cuda]) is not installed: clustering ran on the CPU.")
-    places = one_place_per_clip(study.load("project/embeddings"))
+    places = fullest(study.load("project/embeddings")).set_index("clip")[EMBEDDING_COLUMNS]
     found = explore(study.load_features(), places, clips, cluster, seed=seed, device=chosen)
 
     for name, table in found.tables.items():

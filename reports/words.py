@@ -1,0 +1,153 @@
+"""Plain names for systems, protocols and methods, and numbers as a journal prints them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import pandas as pd
+
+
+class Protocol(NamedTuple):
+    name: str
+    meaning: str
+    stamp: str
+
+
+PROTOCOLS = {
+    "nested": Protocol(
+        "New actors (nested)",
+        "Scaling, tuning, fusion and the choice of model used the training actors only, so these scores say what to "
+        "expect for new people recorded in the same way.",
+        "",
+    ),
+    "per_actor": Protocol(
+        "Normalised per actor (per_actor)",
+        "Each actor's features were normalised by that actor's own clips, without their labels. These scores hold "
+        "only if a new actor brings a similar spread of emotions.",
+        "Features normalised per actor: holds only for actors with a similar spread of emotions.",
+    ),
+    "paper": Protocol(
+        "As published, optimistic (paper)",
+        "Features were scaled on all clips, and models were tuned on the same held-out actors that score them, as in "
+        "the published study. These scores are optimistic: use them to replicate, not to make claims about new people.",
+        "Optimistic: tuned on the held-out actors (paper protocol).",
+    ),
+}
+KINDS = {
+    "best": "Whole selection procedures",
+    "voice": "Voice",
+    "face": "Face",
+    "late": "Late fusion",
+    "early": "Early fusion",
+}
+INPUTS = {
+    "features": "Features",
+    "reduced": "Reduced features",
+    "features_per_actor": "Features, normalised per actor",
+    "space": "Emotion space (learned from labels)",
+}
+METHODS = {
+    "kmeans": "k-means",
+    "single": "single linkage",
+    "complete": "complete linkage",
+    "weighted": "weighted linkage",
+    "pca": "PCA",
+    "tsne": "t-SNE",
+    "umap": "UMAP",
+}
+LEARNED_SPACE = (
+    "The emotion space was learned from the emotion labels of other actors' clips, so structure in it is not an "
+    "unsupervised discovery."
+)
+
+_PROCEDURES = {
+    "best": "Best combination",
+    "best_single": "Best single modality",
+    "best_without_recording": "Best combination without recording cues",
+    "best+encoder": "Best combination with the speech model",
+}
+_MODELS = {
+    "elastic_net": "Elastic Net",
+    "logistic": "logistic regression",
+    "lda": "discriminant analysis",
+    "kernel_lda": "kernel discriminant analysis",
+    "best": "best combination, all features",
+    "knn": "k-NN",
+    "decision_tree": "Decision Tree",
+    "random_forest": "Random Forest",
+    "xgboost": "XGBoost",
+}
+_RULES = {
+    "max": "maximum rule",
+    "sum": "sum rule",
+    "product": "product rule",
+    "weighted": "weighted sum",
+    "rule": "rule-based",
+}
+_SETS = {
+    "egemaps": "eGeMAPS",
+    "gemaps": "GeMAPS",
+    "aus": "Action Units",
+    "geometry": "geometric measures",
+    "encoder": "speech model",
+    "table": "own table",
+}
+
+
+def kind_of(system: str) -> str:
+    """A key of KINDS."""
+    return system.partition("/")[0] if "/" in system else "best"
+
+
+def system_name(system: str, *, with_kind: bool = True) -> str:
+    """'voice/egemaps/knn' is 'Voice: k-NN (eGeMAPS)'."""
+    if "/" not in system:
+        return _PROCEDURES.get(system, system)
+    kind, *sets, model = system.split("/")
+    name = model_name(system)
+    if kind == "late":
+        name = _RULES.get(model, f"stacked {name}")
+    elif sets:
+        name += f" ({' + '.join(_SETS.get(part, part) for part in sets[0].split('+'))})"
+    return f"{KINDS[kind]}: {name}" if with_kind else capital(name)
+
+
+def model_name(system: str) -> str:
+    model = system.rpartition("/")[2]
+    return _MODELS.get(model, model.replace("_", " "))
+
+
+def capital(text: str) -> str:
+    return text if text.startswith(("k-", "t-")) else text[:1].upper() + text[1:]
+
+
+def number(value: float, digits: int = 3, *, signed: bool = False) -> str:
+    return "–" if pd.isna(value) else f"{value:{'+' if signed else ''}z,.{digits}f}".replace("-", "−")
+
+
+def percent(share: float, digits: int = 1) -> str:
+    return "–" if pd.isna(share) else f"{number(100 * share, digits)}%"
+
+
+def level(confidence: float) -> str:
+    return f"{100 * confidence:g}%"
+
+
+def span(low: float, high: float, *, share: bool = False) -> str:
+    """An interval."""
+    if pd.isna(low) or pd.isna(high):
+        return "–"
+    return f"{percent(low)} to {percent(high)}" if share else f"{number(low)} to {number(high)}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {number(p)}"
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def listing(items: Iterable[str], separator: str = ", ") -> str:
+    """'a, b and c'."""
+    *most, last = list(items) or [""]
+    return f"{separator.join(most)}{'; and' if ';' in separator else ' and'} {last}" if most else last
