@@ -48,6 +48,10 @@ class Features:
         """The name of the set that the paper's systems use, or None where the modality is absent."""
         return next((name for name in self.sets if name.startswith(f"{modality}/")), None)
 
+    def richest(self, modality: str) -> list[str]:
+        """The features of a modality's extended set, or else of its basic one."""
+        return self.sets.get(f"{modality}/extended") or self.sets.get(self.basic_set(modality) or "", [])
+
     def explainable(self, *modalities: str) -> list[str]:
         """The features of these modalities that have a meaning of their own."""
         chosen = self.catalogue["modality"].isin(modalities) & ~self.catalogue["learned"]
