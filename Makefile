@@ -3,7 +3,7 @@ BIN := .venv/bin
 # DVC looks the `emofuse` command up on the PATH.
 ACTIVE := PATH="$$PWD/$(BIN):$$PATH"
 
-.PHONY: demo test benchmarks pins
+.PHONY: demo test benchmarks generated pins
 
 demo: .venv/installed
 	$(ACTIVE) dvc repro
@@ -18,6 +18,9 @@ test: .venv/installed
 
 benchmarks: .venv/installed
 	$(ACTIVE) python -m benchmarks $(ONLY)
+
+generated: .venv/installed
+	$(BIN)/python docs/generate.py
 
 # Pin the versions that are installed now.
 pins:

@@ -9,15 +9,26 @@ from importlib import metadata
 
 from dask_jobqueue import SLURMCluster
 from distributed import Client, KilledWorker
+from joblib import parallel_config
+from joblib._dask import DaskDistributedBackend
 
 from extract.errors import UserError
 from pipeline.settings import ComputeSettings
 
 _SECONDS_TO_CONNECT = 10
+_PLANNED_WORKERS = 64
+
+
+class _GrowingCluster(DaskDistributedBackend):
+    """Keeps enough tasks queued for workers that join later. Left alone, joblib plans for those present at the
+    start, and works on the login node if there is only one."""
+
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        return max(super().effective_n_jobs(n_jobs), _PLANNED_WORKERS)
 
 
 @contextmanager
-def connect(compute: ComputeSettings) -> Iterator[Client]:
+def dask_workers(compute: ComputeSettings) -> Iterator[None]:
     with ExitStack() as stack:
         where = compute.scheduler or stack.enter_context(slurm_cluster(compute))
         try:
@@ -34,7 +45,8 @@ def connect(compute: ComputeSettings) -> Iterator[Client]:
         # Each task carries its own data, so that none is lost with a worker.
         warnings.filterwarnings("ignore", "Sending large graph")
         try:
-            yield client
+            with parallel_config(backend=_GrowingCluster(client=client), n_jobs=-1):
+                yield
         except KilledWorker as error:
             raise UserError(
                 "One piece of work killed several workers in turn, most often for lack of memory. "

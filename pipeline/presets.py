@@ -24,6 +24,8 @@ PAPER: dict[str, Any] = {
     "classify.best": False,
     "classify.search": "paper",
     "classify.trees": 400,
+    "cluster.features": "basic",
+    "cluster.max_k": 99,
 }
 
 PRESETS = {"paper": PAPER}

@@ -15,10 +15,9 @@ def workers(compute: ComputeSettings, *, cluster: bool = True) -> Iterator[None]
     """Inside this block, work is spread as `compute` says. With `cluster` false it stays on this computer."""
     with ExitStack() as stack:
         if cluster and (compute.scheduler or compute.slurm):
-            from pipeline.dask_cluster import connect
+            from pipeline.dask_cluster import dask_workers
 
-            stack.enter_context(connect(compute))
-            stack.enter_context(parallel_config(backend="dask", n_jobs=-1))
+            stack.enter_context(dask_workers(compute))
         else:
             stack.enter_context(parallel_config(backend="loky", n_jobs=compute.workers or -1, inner_max_num_threads=1))
         try:

@@ -33,6 +33,8 @@ def run(study: Study, *, score: ScoreSettings, corpus_synthetic: bool, seed: int
         .join(pd.DataFrame({"auc_train": training.mean(), "auc_train_sd": training.std(ddof=0)}), on=SYSTEM)
         .merge(score_all_clips(predictions, confidence), on=SYSTEM)
     )
+    if corpus_synthetic:
+        scores["data"] = "synthetic"
     headline = choose_headline(scores)
     tables = {
         "scores": scores,

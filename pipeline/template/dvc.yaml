@@ -63,8 +63,8 @@ stages:
     outs: [work/categories, results/categories]
   project:
     cmd: emofuse stage project
-    params: [space, corpus.layout, seed, device]
-    deps: [work/check/project, work/features, work/folds]
+    params: [space, device]
+    deps: [work/check/project, work/index/run.json, work/features, work/folds]
     outs: [work/project, results/project, results/space.csv]
   cluster:
     cmd: emofuse stage cluster
@@ -74,7 +74,7 @@ stages:
   report:
     cmd: emofuse stage report
     params: [report]
-    deps: [work/check/report, work/index, work/voice, work/face, work/features, work/folds, work/classify,
+    deps: [work/check/report, work/index/run.json, work/voice, work/face, work/features, work/folds, work/classify,
            work/score, work/explain, work/categories, work/project, work/cluster]
     outs: [work/report, results/figures, results/report.html]
 metrics: [results/metrics.json]

@@ -1,0 +1,152 @@
+# The settings of an emofuse study. After a change, run `dvc repro`.
+
+# The version of this file's format; leave it as it is.
+format: 1
+
+# Seeds every random choice.
+seed: 0
+
+# auto uses a GPU where one is faster, cpu never does, and cuda always does.
+device: auto
+
+# Where the clips are, and who portrays what in them.
+corpus:
+  # The folder of videos or sound files; subfolders are searched too.
+  folder: corpus
+  # A known naming scheme: gemep, ravdess or crema-d.
+  layout: null
+  # Your own naming scheme, such as '{actor}/{emotion}_{take}'.
+  pattern: null
+  # A table (CSV or xlsx) with the columns clip, actor and emotion; further columns travel with the clip.
+  manifest: corpus/manifest.csv
+  # True for generated clips, so that every score is marked as saying nothing about people.
+  synthetic: true
+
+# How the voice is measured.
+voice:
+  # opensmile, or none to leave the voice out.
+  backend: opensmile
+  # The version of eGeMAPS: v02, v01b, or v01a (the paper's).
+  version: v02
+  # Voice features extracted elsewhere, used instead of the clips' sound: a folder of files, or one table.
+  tables: null
+  # The hub name or folder of a speech model for learned features, such as openai/whisper-base.
+  encoder: null
+
+# How the face is measured.
+face:
+  # pyfeat (Action Units), mesh (fast, offline geometric measures), or none to leave the face out.
+  backend: mesh
+  # A folder with py-feat's two files of weights; null downloads them from huggingface.co.
+  weights: null
+  # OpenFace or py-feat output, used instead of the clips' video: a folder of files, or one table.
+  tables: null
+  # The least confidence of a usable frame in OpenFace files (the paper used 0.98).
+  min_confidence: 0.8
+  # Frames per second of the videos behind py-feat tables, which hold no times; null leaves movement out.
+  frame_rate: null
+
+# Which features each clip gets.
+features:
+  # Add movement, head pose, gaze, facial geometry and melody to the paper's features.
+  extended: true
+  # Set aside the clips that lack voice or face, as the paper did.
+  require_both: false
+
+# Which actors are held out together.
+folds:
+  # Your own groups of actors, such as [['01', '02'], ['03', '04'], ['05', '06']].
+  groups: null
+  # How many groups to form; null forms five, or fewer if only then each holds every emotion.
+  count: null
+
+# Which classifiers are trained, and under which protocols.
+classify:
+  # nested (held-out actors affect nothing), per_actor (their own clips normalise them), paper (optimistic).
+  protocols: [nested, per_actor]
+  # Run on each modality and in early fusion; also knn, decision_tree, xgboost, logistic, lda and kernel_lda.
+  models: [elastic_net, random_forest]
+  # Feature sets to run the models on besides each modality's basic one, such as voice/gemaps or face/extended.
+  extra_sets: []
+  # Ways to fuse the best voice and face models; also weighted, rule, and any model's name for stacking.
+  rules: [max, sum, product]
+  # Score `best`: an ensemble on all explainable features, chosen on training actors.
+  best: true
+  # compact grids of settings, or paper for 240 Elastic Nets and 181 values of k.
+  search: compact
+  # Trees in a random forest.
+  trees: 200
+
+# Intervals and tests.
+score:
+  # The level of the intervals.
+  confidence: 0.95
+  # How often labels are shuffled within actors to test a score against chance.
+  permutations: 999
+  # Manifest columns to give scores by, such as [sex]; null takes each column with at most 12 values.
+  by: null
+
+# How the importance of features is measured.
+explain:
+  # The systems to explain; null takes `best` and the linear models and forests on each modality's basic features.
+  systems: null
+  # How often each family of features is shuffled among a held-out actor's clips.
+  repeats: 3
+
+# The shared emotion space.
+space:
+  # A table of emotion terms that adds to the built-in ones or overrules them, such as with your own coordinates.
+  terms: null
+  # Your own rating tables, such as [{file: norms.csv, scales: {all: [1, 9]}}]; see docs/emotion-space.md.
+  ratings: []
+
+# Clusters and projections.
+cluster:
+  # all uses every explainable feature; basic only the paper's (eGeMAPS and the basic face set).
+  features: all
+  # Numbers of clusters from 2 up to this are tried (the paper went to 99).
+  max_k: 30
+  # The number of clusters to describe; null takes the one with the highest Calinski-Harabasz index.
+  k: null
+  # The reduced set drops the later of any two features that correlate more than this.
+  max_correlation: 0.9
+  # How many questions the decision tree may ask to explain the clusters.
+  tree_depth: 3
+  # How often two thirds of the actors are drawn and clustered anew, to see whether the clusters hold.
+  resamples: 25
+  # Roughly how many neighbours of each clip t-SNE keeps close; lowered for a small corpus.
+  tsne_perplexity: 25.0
+  # The size of t-SNE's steps.
+  tsne_learning_rate: 10.0
+  # How many steps t-SNE takes.
+  tsne_iterations: 6081
+  # How many neighbours of each clip UMAP keeps close; lowered for a small corpus.
+  umap_neighbours: 36
+  # How many rounds UMAP runs.
+  umap_epochs: 500
+  # Methods that compare every pair of clips use a random sample of this many clips, if there are more.
+  sample_above: 2500
+
+# The report and its figures.
+report:
+  # The heading of the report.
+  title: Emotion portrayal study
+  # Emotions to put first in matrices and tables, such as [joy, pride, anger]; the rest follow alphabetically.
+  emotion_order: []
+  # How many features each figure of importance shows.
+  top_features: 30
+  # The resolution of the PNG files, in dots per inch.
+  dpi: 300
+  # The vector formats saved beside each PNG: pdf, svg or both.
+  vector: [pdf]
+
+# Who does the work. Results do not depend on this block.
+compute:
+  # How many processes to use on this computer; null uses every core.
+  workers: null
+  # The address of a running Dask scheduler, such as tcp://node1:8786.
+  scheduler: null
+  # Start workers on SLURM with these dask-jobqueue options, such as {queue: short, cores: 8, memory: 16GB}.
+  slurm: null
+  # How many SLURM jobs to start.
+  jobs: 4

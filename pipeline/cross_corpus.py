@@ -1,0 +1,58 @@
+"""Train on one study and test on another, matching their emotions by the vocabulary of emotion terms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from emotion_space.terms import load_terms
+from extract.errors import UserError, suggest
+from extract.labels import tidy_label
+from fusion.scores import score_systems
+from fusion.transfer import Corpus
+from fusion.transfer import transfer as train_and_test
+from pipeline.settings import load_settings
+from pipeline.study import Study
+
+
+@dataclass(frozen=True)
+class Transferred:
+    scores: pd.DataFrame
+    predictions: pd.DataFrame
+    notes: list[str]
+
+
+def transfer(train: str | Path, test: str | Path, *, same: Sequence[str] = ()) -> Transferred:
+    """Score `best`, trained on one study's clips, on another's. `same` pairs labels, as in `joy=happiness`."""
+    studies = [Study(Path(train)), Study(Path(test))]
+    settings = [load_settings(study.root) for study in studies]
+    clips = [study.load("folds/clips") for study in studies]
+    names = []
+    for study, own, table in zip(studies, settings, clips, strict=True):
+        terms = load_terms(own.space.terms and study.root / own.space.terms)
+        names.append({label: terms.resolve(label) or label for label in table["emotion"].unique()})
+    for pair in same:
+        kept, merged = _paired(pair, names[0] | names[1])
+        names = [{label: kept if name == merged else name for label, name in own.items()} for own in names]
+    source, target = (
+        Corpus(study.load_features(), table.assign(emotion=table["emotion"].map(own)))
+        for study, table, own in zip(studies, clips, names, strict=True)
+    )
+    predictions, notes = train_and_test(source, target, seed=settings[0].seed)
+    shared = set(predictions["emotion"])
+    if renamed := sorted(f"{a} as {b}" for a, b in (names[0] | names[1]).items() if a != b and b in shared):
+        notes.insert(1, f"Counted {', '.join(renamed)}.")
+    if any(own.corpus.synthetic for own in settings):
+        notes.append("Synthetic clips take part, so these scores say nothing about people.")
+    return Transferred(score_systems(predictions, settings[1].score.confidence), predictions, notes)
+
+
+def _paired(pair: str, names: dict[str, str]) -> tuple[str, str]:
+    labels = [tidy_label(label) for label in pair.split("=")]
+    if len(labels) != 2:
+        raise UserError(f"--same is '{pair}'. Expected two labels around an equals sign, such as joy=happiness.")
+    for label in labels:
+        if label not in names:
+            raise UserError(f"--same names '{label}', which neither study has. {suggest(label, names)}")
+    return names[labels[0]], names[labels[1]]

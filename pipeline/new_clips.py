@@ -1,0 +1,140 @@
+"""Measure new clips, or read their tables, in the way that a saved model's training clips were measured."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from extract.clip_tables import feature_name
+from extract.errors import UserError, some
+from extract.frame_tables import frame_columns, tracker_of
+from extract.layouts import LAYOUTS, guess_layout
+from extract.measured import Features
+from extract.sources import ACTOR_COLUMNS, NAME_COLUMNS, TABLES, clip_name, media_entries, table_entries
+from extract.spreadsheet import find_column, read_table
+from fusion.sources import Source
+from pipeline.settings import Settings, check_settings, load_settings
+
+
+@dataclass(frozen=True)
+class Inputs:
+    media: list[Path]
+    tables: dict[str, Path]
+    """By modality."""
+
+
+def sort_inputs(paths: Sequence[Path], needed: pd.DataFrame) -> Inputs:
+    """Tell recordings from tables, and voice tables from face tables by their columns."""
+    media, tables = [], dict[str, Path]()
+    for path in dict.fromkeys(paths):
+        if not (path.suffix.lower() in TABLES and path.is_file()) and media_entries(path):
+            media.append(path)
+            continue
+        for modality in _modalities_in(path, needed):
+            if tables.setdefault(modality, path) != path:
+                raise UserError(
+                    f"'{tables[modality]}' and '{path}' both hold {modality} features. "
+                    f"Give one table, or one folder with a table for each clip."
+                )
+    return Inputs(media, tables)
+
+
+def extraction_settings(
+    saved: dict[str, Any], sources: dict[str, Source], inputs: Inputs, study: Path, *, encoder: bool
+) -> tuple[Settings, list[str]]:
+    """The saved settings, pointed at the new clips; and notes on the modalities that cannot be used."""
+    voice, face = dict(saved["voice"]), dict(saved["face"])
+    notes = []
+    for modality, block in (("voice", voice), ("face", face)):
+        name, from_tables = sources[modality]["name"], bool(block["tables"])
+        block["tables"] = inputs.tables.get(modality)
+        if name == "none" or not (block["tables"] or (inputs.media and not from_tables)):
+            block["backend"] = "none"
+        if name != "none" and from_tables and inputs.media and not block["tables"]:
+            notes.append(
+                f"The {modality} was not used: the model learned it from {name} tables, which emofuse cannot make "
+                f"from recordings. Run the same tool on the new clips, and give its tables."
+            )
+    if voice["backend"] == face["backend"] == "none":
+        raise UserError(" ".join(["These clips give the model nothing that it can use.", *notes]))
+    if not encoder or voice["tables"] or voice["backend"] == "none":
+        voice["encoder"] = None
+    elif (study / voice["encoder"]).is_dir():
+        voice["encoder"] = str(study / voice["encoder"])
+    # Where weights lie is a matter of this computer. Their digest, among the sources, says if they are the same.
+    weights = load_settings(study).face.weights if face["weights"] and (study / "params.yaml").exists() else None
+    face["weights"] = weights and study / weights
+    features = saved["features"] | {"require_both": False}
+    return check_settings({"voice": voice, "face": face, "features": features}), notes
+
+
+def with_stated_sources(features: Features, tables: dict[str, Path]) -> Features:
+    """A table from `emofuse extract` says what measured it, which the names of its features cannot."""
+    sources = dict(features.sources)
+    for modality, path in tables.items():
+        table = read_table(path) if path.is_file() else pd.DataFrame()
+        if column := find_column(table, f"{modality}_source"):
+            stated = [text for text in table[column].unique() if text not in {"", "none"}]
+            if len(stated) > 1:
+                raise UserError(f"'{path}' mixes {modality} sources: {some(stated)}. Keep the study's only.")
+            for text in stated:
+                sources[modality] = dict(part.partition(" ")[::2] for part in f"name {text}".split(", "))
+    return replace(features, sources=sources)
+
+
+def actors_of(clips: pd.Index, rule: str | None) -> list[str]:
+    """Who performs each clip: `one`, `folders`, a table of clip and actor, or else a known naming scheme."""
+    if rule == "one":
+        return ["one"] * len(clips)
+    if rule == "folders":
+        found = [clip.partition("/")[0] if "/" in clip else "" for clip in clips]
+    elif rule and Path(rule).is_file():
+        found = _listed_actors(clips, Path(rule))
+    elif rule is None and (layout := guess_layout(clips)):
+        found = [(LAYOUTS[layout](clip) or {}).get("actor", "") for clip in clips]
+    else:
+        given = f"--actors is '{rule}', which is no file" if rule else "The clips' names do not say who performs them"
+        raise UserError(
+            f"{given}. Give --actors one (all clips show one person), --actors folders (a subfolder for each person), "
+            "or --actors with a table of clip and actor."
+        )
+    if unknown := [clip for clip, actor in zip(clips, found, strict=True) if not actor]:
+        raise UserError(f"No actor was found for {some(unknown)}. Give --actors a table with every clip and its actor.")
+    return found
+
+
+def _listed_actors(clips: pd.Index, path: Path) -> list[str]:
+    table = read_table(path, needs=[NAME_COLUMNS, ACTOR_COLUMNS])
+    names = table["clip"].map(clip_name).str.casefold()
+    actors = table["actor"].str.casefold()
+    # A row may give a clip's whole path or only its file name, as long as that leads to one actor.
+    pairs = pd.concat([actors.set_axis(names), actors.set_axis(names.str.rpartition("/")[2])])
+    listed = pairs.groupby(level=0).agg(lambda found: found.iloc[0] if found.nunique() == 1 else "")
+    return [listed.get(clip.casefold(), listed.get(clip.casefold().rpartition("/")[2], "")) for clip in clips]
+
+
+def _modalities_in(path: Path, needed: pd.DataFrame) -> list[str]:
+    try:
+        files = [path] if path.is_file() else [entry.file for entry in table_entries("", path)]
+    except UserError as error:
+        raise UserError(f"'{path}' holds no videos, sound files or tables. Check the path.") from error
+    for file in files:
+        try:
+            table = read_table(file)
+        except UserError:
+            if file == path:
+                raise
+            continue  # one bad file of many gets its cause as its status
+        if find_column(table, "frame") and tracker_of(frame_columns(table.iloc[:0], file)):
+            found = {"face"}
+        else:
+            names = {feature_name(column) for column in table.columns}
+            found = set(needed.loc[needed.index.isin(names), "modality"])
+        if usable := sorted(found & set(needed["modality"]) - {"both"}):
+            return usable
+    raise UserError(
+        f"'{path}' holds none of the features that the model was trained on, such as {some(needed.index, 3)}. "
+        "Give recordings, or tables made with the same tools as the study's."
+    )

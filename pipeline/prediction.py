@@ -1,0 +1,78 @@
+"""Apply a study's final model to new clips or tables."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from warnings import warn
+
+import pandas as pd
+
+from extract.errors import UserError, some
+from extract.unlabelled import clips_to_features
+from fusion.per_actor import FEWEST_CLIPS
+from fusion.saved import load_model
+from fusion.sources import differences
+from fusion.systems import BEST
+from pipeline.devices import choose_device
+from pipeline.new_clips import actors_of, extraction_settings, sort_inputs, with_stated_sources
+from pipeline.settings import DeviceChoice
+
+
+def predict(
+    paths: str | Path | Sequence[str | Path],
+    study: str | Path,
+    *,
+    system: str = BEST,
+    per_actor: bool = False,
+    actors: str | Path | None = None,
+    device: DeviceChoice = "auto",
+    notify: Callable[[str], object] = warn,
+) -> pd.DataFrame:
+    """A row for every clip: the predicted emotion, all probabilities, each modality's vote, and the reasons.
+
+    `paths` are recordings, tables of features, or folders of either. `study` is a study's folder or a copy of its
+    results/model. With `per_actor`, `actors` is `one`, `folders` or a table of clip and actor.
+    """
+    if actors and not per_actor:
+        raise UserError("--actors is only used with --per-actor. Add that, or leave --actors out.")
+    given = [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
+    model, saved = load_model(model_folder(Path(study)))
+    needed = model.needs(system)
+    inputs, encoder = sort_inputs(given, needed), bool(needed["learned"].any())
+    settings, notes = extraction_settings(saved, model.sources, inputs, Path(study), encoder=encoder)
+    chosen = choose_device(device, gpu_is_faster=True)
+    clips, features = clips_to_features(inputs.media, settings.voice, settings.face, settings.features, device=chosen)
+    table = clips[["clip", "voice_status", "face_status"]]
+    if features.values.empty:
+        causes = some((f"{clip} (voice: {voice}; face: {face})" for clip, voice, face in table.to_numpy()), 3)
+        raise UserError(f"No clip could be measured: {causes}.")
+    found = differences(model.sources, with_stated_sources(features, inputs.tables).sources, encoder=encoder)
+    if refused := [str(difference) for difference in found if difference.changes_meaning]:
+        raise UserError(" ".join([*refused, "Give the recordings themselves, or measure them as the study did."]))
+    if found:
+        notes.append(" ".join([*map(str, found), "The results hold only if the clips were measured alike."]))
+    if saved["synthetic"]:
+        notes.append("This model was trained on synthetic clips, so its results say nothing about people.")
+    owners = _enough_each(actors_of(features.values.index, actors and str(actors))) if per_actor else None
+    predicted = model.predict(features.values, system=system, actors=owners)
+    for note in notes:
+        notify(note)
+    table = table.join(predicted, on="clip").assign(system=system, protocol="per_actor" if per_actor else "nested")
+    columns = ["clip", *predicted.columns, "voice_status", "face_status", "system", "protocol"]
+    return table[columns].assign(notes=" ".join(notes))
+
+
+def model_folder(study: Path) -> Path:
+    for folder in (study / "results" / "model", study):
+        if (folder / "model.json").is_file():
+            return folder
+    raise UserError(f"'{study}' holds no model. Check that it is a study's folder, and run `dvc repro` in it.")
+
+
+def _enough_each(actors: list[str]) -> list[str]:
+    counts = pd.Series(actors).value_counts()
+    if len(thin := counts[counts < FEWEST_CLIPS]):
+        raise UserError(
+            f"--per-actor needs at least {FEWEST_CLIPS} clips of varied emotions from each actor, and found "
+            f"{some(f'{count} for actor {actor}' for actor, count in thin.items())}. Add clips, or leave it out."
+        )
+    return actors

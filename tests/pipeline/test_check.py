@@ -1,0 +1,80 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from extract.errors import UserError
+from pipeline import fingerprint
+from pipeline.check import check_study
+from pipeline.settings import check_settings
+
+
+def fingerprints(root, **corpus):
+    check_study(root, check_settings({"corpus": corpus}))
+    return {path.name: path.read_text() for path in (root / "work" / "check").iterdir()}
+
+
+def changed(before, after):
+    return {stage for stage in before if before[stage] != after[stage]}
+
+
+def forget():
+    for remembered in (fingerprint._reach, fingerprint._imports, fingerprint._data_files):
+        remembered.cache_clear()
+
+
+@pytest.fixture
+def source(tmp_path, monkeypatch):
+    for package in fingerprint.PACKAGES:
+        shutil.copytree(fingerprint.SOURCE / package, tmp_path / "source" / package)
+    monkeypatch.setattr(fingerprint, "SOURCE", tmp_path / "source")
+    forget()
+    yield tmp_path / "source"
+    forget()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "reruns", "spared"),
+    [
+        ("fusion/groups.py", {"folds"}, {"voice", "face", "features"}),
+        ("pipeline/stages/classify.py", {"classify"}, {"cluster", "project", "voice"}),
+        ("reports/**/*.css", {"report"}, {"voice", "classify", "cluster"}),
+        ("emotion_space/**/*.csv", {"project", "categories"}, {"face", "classify"}),
+    ],
+)
+def test_changed_code_reruns_the_stages_that_use_it(tmp_path, source, pattern, reruns, spared):
+    before = fingerprints(tmp_path)
+    with next(source.glob(pattern)).open("a") as file:
+        file.write("\n")
+    found = changed(before, fingerprints(tmp_path))
+    assert reruns <= found
+    assert not spared & found
+
+
+def test_an_upgraded_extractor_reruns_its_stage(tmp_path, monkeypatch):
+    before, installed = fingerprints(tmp_path), fingerprint._version
+    monkeypatch.setattr(fingerprint, "_version", lambda name: "99" if name == "opensmile" else installed(name))
+    found = changed(before, fingerprints(tmp_path))
+    assert "voice" in found
+    assert not {"face", "classify", "cluster"} & found
+
+
+def test_a_new_clip_reruns_the_index_but_a_studys_own_output_does_not(tmp_path):
+    (tmp_path / "actor").mkdir()
+    (tmp_path / "actor" / "loop").symlink_to(tmp_path)
+    before = fingerprints(tmp_path, folder=".")
+    (tmp_path / "dvc.lock").touch()
+    assert fingerprints(tmp_path, folder=".") == before
+    (tmp_path / "actor" / "clip.mp4").touch()
+    assert changed(before, fingerprints(tmp_path, folder=".")) == {"index"}
+
+
+def test_a_wrong_path_is_named(tmp_path):
+    with pytest.raises(UserError, match=r"corpus\.manifest is 'list\.csv'"):
+        fingerprints(tmp_path, manifest="list.csv")
+
+
+def test_the_command_line_and_the_check_import_nothing_heavy():
+    code = "import sys, emofuse.cli, pipeline.runner; print(sorted({'numpy', 'pandas', 'torch'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"

@@ -1,0 +1,124 @@
+"""The whole path as a user meets it: a built wheel, `emofuse init --demo` and DVC, under a path with spaces."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from pipeline.fingerprint import PACKAGES, SOURCE
+from pipeline.graph import stages
+
+COLUMNS = {
+    "clips": "clip actor emotion sex intensity voice_status face_status",
+    "features": "clip",
+    "scores": "system protocol auc auc_low auc_high uar uar_low uar_high",
+    "importance": "system method emotion feature importance",
+    "predictions": "clip actor fold emotion system protocol p_joy",
+    "space": "clip fold emotion modality valence arousal dominance",
+    "clusters": "input method k calinski_harabasz silhouette",
+}
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    source, target = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("site packages")
+    for package in ("emofuse", *PACKAGES):
+        shutil.copytree(SOURCE / package, source / package, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(SOURCE / name, source)
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    subprocess.run([*pip, "wheel", "--no-deps", "--no-build-isolation", "-w", source, source], check=True)
+    subprocess.run([*pip, "install", "--no-deps", "--target", target, *source.glob("*.whl")], check=True)
+    return target
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    return tmp_path_factory.mktemp("my studies")
+
+
+@pytest.fixture(scope="module")
+def run(installed, study):
+    path = os.pathsep.join([str(installed / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]])
+    no_identity = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_SYSTEM": os.devnull}
+    environment = os.environ | no_identity | {"PATH": path, "PYTHONPATH": str(installed), "HF_HUB_OFFLINE": "1"}
+
+    def run(*words, fails=False):
+        done = subprocess.run(words, cwd=study, env=environment, capture_output=True, text=True)
+        assert bool(done.returncode) == fails, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    run("emofuse", "init", ".", "--demo")
+    assert stages_run(run("dvc", "repro")) == set(stages())
+    return run
+
+
+def stages_run(printed):
+    return set(re.findall(r"Running stage '(\w+)'", printed))
+
+
+def test_the_wheel_holds_every_source_file(installed):
+    def files(root):
+        found = (path for package in ("emofuse", *PACKAGES) for path in (root / package).rglob("*.*"))
+        return {path.relative_to(root) for path in found if path.suffix != ".pyc"}
+
+    assert files(installed) == files(SOURCE)
+
+
+@pytest.mark.parametrize("name", COLUMNS)
+def test_result_tables_have_their_columns(run, study, name):
+    table = pd.read_csv(study / "results" / f"{name}.csv")
+    assert set(COLUMNS[name].split()) <= set(table.columns)
+    assert len(table)
+
+
+def test_every_clip_is_measured_and_emotions_are_recognised_but_not_perfectly(run, study):
+    clips = pd.read_csv(study / "results/clips.csv")
+    assert clips[["voice_status", "face_status"]].value_counts().to_dict() == {("ok", "ok"): 120}
+    scores = pd.read_csv(study / "results/scores.csv", index_col=["system", "protocol"])
+    assert 0.5 < scores.loc[("best", "nested"), "uar"] < 0.98
+    assert (scores["auc"] > 0.7).all()
+
+
+def test_whatever_shows_scores_says_that_they_are_synthetic(run, study):
+    assert "synthetic" in run("dvc", "metrics", "show")
+    for name in ("report.html", "scores.csv"):
+        assert "synthetic" in (study / "results" / name).read_text().lower()
+
+
+def test_the_report_names_no_folder(run, study):
+    assert study.name not in (study / "results/report.html").read_text()
+
+
+def test_a_second_run_only_checks(run):
+    assert stages_run(run("dvc", "repro")) == {"check"}
+
+
+def test_dvc_draws_the_confusion_matrix(run, study):
+    run("dvc", "plots", "show")
+    assert '"predicted": "joy"' in (study / "dvc_plots/index.html").read_text()
+
+
+def test_the_saved_model_classifies_a_clip(run, study):
+    run("emofuse", "predict", "corpus/actor03/joy_2.mp4", "--study", ".", "--out", "new.csv")
+    assert pd.read_csv(study / "new.csv").filter(regex="^p_").idxmax(axis=1).tolist() == ["p_joy"]
+
+
+def test_an_experiment_on_a_figure_reruns_the_report_alone(run):
+    assert stages_run(run("dvc", "exp", "run", "-S", "report.dpi=100")) == {"check", "report"}
+    assert len(json.loads(run("dvc", "exp", "show", "--json"))[1]["experiments"]) == 1
+
+
+def test_a_misspelt_setting_stops_the_run_before_any_work(run, study):
+    params = study / "params.yaml"
+    params.write_text(params.read_text().replace("permutations:", "permutation:"))
+    printed = run("dvc", "repro", fails=True)
+    assert "Did you mean 'permutations'?" in printed
+    assert "Traceback" not in printed
+    assert stages_run(printed) == {"check"}

@@ -1,0 +1,23 @@
+import csv
+
+import pandas as pd
+import pytest
+
+from extract.output import replacing, write_csv
+
+
+def test_text_that_a_spreadsheet_would_run_stays_text(tmp_path):
+    cells = ["=1+1", "@SUM(A1)", "+cmd", "-x", " =x", "-1", "joy", "<b>,\n"]
+    write_csv(pd.DataFrame({"=name": cells, "value": -0.5}), tmp_path / "table.csv")
+    with (tmp_path / "table.csv").open(newline="") as file:
+        names, values = zip(*csv.reader(file), strict=True)
+    assert names == ("'=name", "'=1+1", "'@SUM(A1)", "'+cmd", "'-x", "' =x", "-1", "joy", "<b>,\n")
+    assert set(values) == {"value", "-0.5"}
+
+
+def test_an_interrupted_write_leaves_the_old_file(tmp_path):
+    (tmp_path / "a.csv").write_text("old")
+    with pytest.raises(KeyboardInterrupt), replacing(tmp_path / "a.csv") as scratch:
+        scratch.write_text("half")
+        raise KeyboardInterrupt
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -1,0 +1,80 @@
+import inspect
+import re
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from extract.errors import UserError
+from pipeline.devices import choose_device
+from pipeline.fingerprint import PACKAGES
+from pipeline.graph import stage_settings, stages
+from pipeline.params_file import manual_text
+from pipeline.settings import Settings, load_settings
+
+ROOT = Path(__file__).parents[2]
+WORKING_STAGES = [stage for stage in stages() if stage != "check"]
+
+
+@pytest.mark.parametrize("stage", WORKING_STAGES)
+def test_dvc_yaml_lists_exactly_the_settings_that_a_stage_takes(stage):
+    taken = inspect.signature(import_module(f"pipeline.stages.{stage}").run).parameters
+    assert set(taken) - {"study"} == set(stage_settings(stage, Settings()))
+
+
+@pytest.mark.parametrize("stage", WORKING_STAGES)
+def test_a_stage_loads_only_from_the_stages_that_it_depends_on(stage):
+    source = (ROOT / "pipeline" / "stages" / f"{stage}.py").read_text()
+    loaded = set(re.findall(r'study\.(?:load|existing)\w*\(f?"(\w+)', source))
+    loaded |= {"features"} if "load_features" in source else set()
+    assert loaded - {stage} <= {dep.split("/")[1] for dep in stages()[stage].get("deps", [])}
+
+
+def test_every_setting_is_used():
+    files = [path for package in PACKAGES for path in (ROOT / package).rglob("*.py") if path.stem != "presets"]
+    source = "".join(path.read_text() for path in files)
+    unused = [key for key in Settings.leaves() if not re.search(rf"[.=]{key.split('.')[-1]}\b", source)]
+    assert set(unused) <= {"format"}
+
+
+def test_the_manual_lists_every_setting():
+    assert (ROOT / "docs" / "settings.md").read_text().endswith(manual_text()), "run `make generated`"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("voice: {encodr: x}", "In voice: there is no setting 'encodr'. Did you mean 'encoder'"),
+        ("fase: {}", "Did you mean 'face'"),
+        ("device: gpu", "Did you mean 'cpu'"),
+        ("seed: many", "seed cannot be 'many'"),
+        ("seed: 1\nseed: 2", "duplicate key"),
+        ("format: 2", "format cannot be 2"),
+        ("compute: {scheduler: a, slurm: {cores: 1}}", "Set one of them to null"),
+    ],
+)
+def test_wrong_settings_name_their_cause(tmp_path, text, message):
+    (tmp_path / "params.yaml").write_text(text)
+    with pytest.raises(UserError, match=message):
+        load_settings(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("choice", "gpu", "faster", "device"),
+    [
+        ("auto", True, True, "cuda"),
+        ("auto", True, False, "cpu"),
+        ("auto", False, True, "cpu"),
+        ("cpu", True, True, "cpu"),
+        ("cuda", True, False, "cuda"),
+    ],
+)
+def test_the_gpu_is_used_when_asked_for_or_faster(monkeypatch, choice, gpu, faster, device):
+    monkeypatch.setattr("pipeline.devices.has_gpu", lambda: gpu)
+    assert choose_device(choice, gpu_is_faster=faster) == device
+
+
+def test_cuda_without_a_gpu_is_an_error(monkeypatch):
+    monkeypatch.setattr("pipeline.devices.has_gpu", lambda: False)
+    with pytest.raises(UserError, match="no NVIDIA GPU"):
+        choose_device("cuda", gpu_is_faster=True)
