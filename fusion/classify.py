@@ -11,12 +11,11 @@ from extract.errors import some
 from extract.measured import Features
 from fusion.late import fuse_late
 from fusion.learning import Effort, Setting
+from fusion.per_actor import FEWEST_CLIPS
 from fusion.pooling import fit_pool
 from fusion.settings import ClassifySettings
 from fusion.systems import BEST, MODALITIES, emotions_of, lineups, make_sample, system_recipes
 from fusion.validation import Outcome, Sample, auc_of_classified, classified, evaluate, mean_auc
-
-_FEW_CLIPS = 8
 
 
 @dataclass(frozen=True)
@@ -148,10 +147,10 @@ def _notes(clips: pd.DataFrame, settings: ClassifySettings) -> list[str]:
             "from, so those clips are never recognised."
         )
     actors = clips.groupby("actor")["emotion"].agg(["size", "nunique"])
-    thin = actors.index[(actors["size"] < _FEW_CLIPS) | (actors["nunique"] <= len(groups) / 2)]
+    thin = actors.index[(actors["size"] < FEWEST_CLIPS) | (actors["nunique"] <= len(groups) / 2)]
     if "per_actor" in settings.protocols and len(thin):
         notes.append(
-            f"These actors bring fewer than {_FEW_CLIPS} clips or no more than half of the emotions: {some(thin)}. "
+            f"These actors bring fewer than {FEWEST_CLIPS} clips or no more than half of the emotions: {some(thin)}. "
             "Normalising by so few clips removes part of the emotion, so trust `nested` over `per_actor` for them."
         )
     return notes

@@ -74,6 +74,8 @@ def _learn(
     sample: Sample, rule: Model, grid: list[Setting], unseen: list[np.ndarray], given: list[np.ndarray], name: str
 ) -> list[Fused]:
     """Tune and fit a rule on `unseen`, and apply it to `given`."""
+    if sample.optimistic and len(grid) == 1:  # all that such a rule learns is tuning, done on the reported folds
+        unseen = [sample.held_out(given)] * len(given)
     tasks = [_task(sample, rule, grid, *parts) for parts in zip(unseen, given, strict=True)]
     clips = len(sample.folds)
     chosen: list[Tuned] = []
@@ -103,4 +105,6 @@ def _task(
         actors=np.tile(sample.actors, 2),
         folds=np.append(sample.folds, np.full(len(given), -1)),
     )
-    return task, Recipe(rule, grid, np.arange(values.shape[1]), ~np.isnan(values).any(axis=1))
+    return replace(task, protocol="nested"), Recipe(
+        rule, grid, np.arange(values.shape[1]), ~np.isnan(values).any(axis=1)
+    )

@@ -65,6 +65,8 @@ class Model:
     """From the simplest to the most flexible: the first wins a tie."""
     paper_grid: list[Setting] | None = None
     scaling: str | None = "min_max"
+    explains: bool = False
+    """Whether it has coefficients or contributions to report."""
 
     def settings(self, search: str) -> list[Setting]:
         return self.paper_grid if search == "paper" and self.paper_grid else self.grid

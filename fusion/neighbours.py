@@ -6,19 +6,27 @@ from fusion.learning import Setting, Training, normalise
 
 
 class Neighbours:
-    def __init__(self, training: Training, grid: list[Setting]) -> None:
+    """With `tapered`, a vote falls from 1 at no distance to 0 at the k-th neighbour's."""
+
+    def __init__(self, training: Training, grid: list[Setting], *, tapered: bool = False) -> None:
         from sklearn.neighbors import NearestNeighbors
 
-        self.labels, self.classes = training.labels, training.classes
+        self.labels, self.classes, self.tapered = training.labels, training.classes, tapered
         self.counts = [min(setting["k"], len(training.x)) for setting in grid]
         self.search = NearestNeighbors(n_neighbors=max(self.counts), metric="manhattan", algorithm="brute", n_jobs=1)
         self.search.fit(training.x)
 
     def probabilities(self, x: np.ndarray) -> np.ndarray:
-        cells = self.labels[self.search.kneighbors(x, return_distance=False)]
-        cells += np.arange(len(x))[:, None] * self.classes
-        votes, counted = {0: np.zeros(len(x) * self.classes, np.float32)}, 0
+        distances, neighbours = self.search.kneighbors(x)
+        cells = self.labels[neighbours] + np.arange(len(x))[:, None] * self.classes
+        votes, summed = np.zeros((2, len(x), self.classes))
+        found, counted = {}, 0
         for count in sorted(set(self.counts)):
-            further = np.bincount(cells[:, counted:count].ravel(), minlength=len(x) * self.classes)
-            votes[count], counted = votes[counted] + further.astype(np.float32), count
-        return normalise(np.stack([votes[count] for count in self.counts]).reshape(-1, len(x), self.classes))
+            further, counted = np.s_[:, counted:count], count
+            votes += np.bincount(cells[further].ravel(), minlength=votes.size).reshape(votes.shape)
+            if self.tapered:
+                summed += np.bincount(cells[further].ravel(), distances[further].ravel(), votes.size).reshape(
+                    votes.shape
+                )
+            found[count] = normalise(votes - summed / (distances[:, count - 1 : count] + 1e-6)).astype(np.float32)
+        return np.stack([found[count] for count in self.counts])

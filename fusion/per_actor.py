@@ -7,6 +7,8 @@ import numpy as np
 # An actor's own mean and spread count as much as the training actors' when the actor has this many clips.
 _PRIOR_CLIPS = 4
 
+FEWEST_CLIPS = 8
+
 
 @dataclass(frozen=True)
 class ActorNorm:

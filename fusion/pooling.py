@@ -26,11 +26,12 @@ class Pool:
         """Each view's probabilities, with NaN for the clips that it cannot judge."""
         votes = {}
         for view, weights in self.weights.items():
-            opinions, possible = _opinions([members[name] for name in weights])
-            votes[view] = _pooled(np.array(list(weights.values()), np.float32), opinions, possible)
-            votes[view][~possible.any(axis=1)] = np.nan
+            if names := [name for name in weights if name in members]:
+                opinions, possible = _opinions([members[name] for name in names])
+                votes[view] = _pooled(np.array([weights[name] for name in names], np.float32), opinions, possible)
+                votes[view][~possible.any(axis=1)] = np.nan
         if "both" in votes:
-            votes["both"][np.isnan(votes["voice"] + votes["face"])] = np.nan
+            votes["both"][np.isnan(votes.get("voice", np.nan) + votes.get("face", np.nan))] = np.nan
         return votes
 
     def probabilities(self, members: dict[str, np.ndarray]) -> np.ndarray:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from fusion.learning import Model, Setting, Training, normalise
 from fusion.models import MODELS
+from fusion.neighbours import Neighbours
 
 # Trees and neighbours give exact zeros, and a product of those would erase the other modality's opinion.
 _FLOOR = 1e-6
@@ -48,5 +50,7 @@ RULES: dict[str, Fixed | Model] = {
     "product": lambda voice, face: normalise((voice + _FLOOR) * (face + _FLOOR) * (voice + face > 0)),
     "weighted": Model(_fit_weighted, _WEIGHTS, scaling=None),
     "rule": Model(_fit_rule, [{}], scaling=None),
-    **{name: replace(model, scaling=None) for name, model in MODELS.items()},
+    **MODELS,
+    # Out-of-fold probabilities form no tight clusters, so near neighbours must count for more than far ones.
+    "knn": replace(MODELS["knn"], fit=partial(Neighbours, tapered=True), scaling=None),
 }

@@ -15,15 +15,15 @@ class ClassifySettings(Block):
     """Which classifiers are trained, and under which protocols."""
 
     protocols: list[Protocol] = Field(["nested", "per_actor"], min_length=1)
-    """nested (held-out actors affect nothing), per_actor (each actor is normalised by their own clips), paper (optimistic)."""
+    """nested (held-out actors affect nothing), per_actor (their own clips normalise them), paper (optimistic)."""
 
-    models: list[str] = ["elastic_net", "random_forest"]
+    models: list[str] = Field(["elastic_net", "random_forest"])
     """Run on each modality and in early fusion; also knn, decision_tree, xgboost, logistic, lda and kernel_lda."""
 
-    extra_sets: list[str] = []
+    extra_sets: list[str] = Field([])
     """Feature sets to run the models on besides each modality's basic one, such as voice/gemaps or face/extended."""
 
-    rules: list[str] = ["max", "sum", "product"]
+    rules: list[str] = Field(["max", "sum", "product"])
     """Ways to fuse the best voice and face models; also weighted, rule, and any model's name for stacking."""
 
     best: bool = True

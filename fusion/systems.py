@@ -31,10 +31,10 @@ def make_sample(features: Features, clips: pd.DataFrame, protocol: str, effort: 
     return Sample(features.values.to_numpy(float), labels, actors, folds, int(labels.max()) + 1, effort, protocol)
 
 
-def measured(values: pd.DataFrame, modalities: pd.Series) -> np.ndarray:
+def measured(values: np.ndarray, modalities: np.ndarray) -> np.ndarray:
     """The clips with a measurement in each modality among these columns."""
-    found = values.notna().to_numpy()
-    kinds = [(modalities == modality).to_numpy() for modality in MODALITIES]
+    found = np.isfinite(values)
+    kinds = [modalities == modality for modality in MODALITIES]
     return np.all([found[:, kind].any(axis=1) for kind in kinds if kind.any()], axis=0)
 
 
@@ -54,9 +54,9 @@ def system_recipes(features: Features, settings: ClassifySettings) -> dict[str, 
 def lineups(features: Features) -> dict[str, dict[str, Recipe]]:
     """The members of `best` and its variants. Members that they share have the same name, and are trained once."""
     catalogue = features.catalogue
-    plain = {view: features.explainable(view) for view in MODALITIES}
+    plain = {view: _richest(features, view) for view in MODALITIES}
     if all(plain.values()):
-        plain["early"] = features.explainable(*MODALITIES, "both")
+        plain["early"] = plain["voice"] + plain["face"] + features.explainable("both")
     found: dict[str, dict[str, Recipe]] = {BEST: {}, WITHOUT_RECORDING: {}}
     for view, names in plain.items():
         kept = [name for name in names if not catalogue.loc[name, "recording"]]
@@ -65,6 +65,10 @@ def lineups(features: Features) -> dict[str, dict[str, Recipe]]:
     if learned := catalogue.index[catalogue["learned"]].tolist():
         found[WITH_ENCODER] = found[BEST] | _members(features, "voice", "encoder", learned)
     return {system: members for system, members in found.items() if members}
+
+
+def _richest(features: Features, modality: str) -> list[str]:
+    return features.sets.get(f"{modality}/extended") or features.sets.get(features.basic_set(modality) or "", [])
 
 
 def _members(features: Features, view: str, label: str, names: list[str]) -> dict[str, Recipe]:
@@ -90,5 +94,5 @@ def _sets(features: Features, modality: str, extra: list[str]) -> list[str]:
 
 
 def _recipe(features: Features, names: list[str], model: Model, search: str = "compact") -> Recipe:
-    rows = measured(features.values[names], features.catalogue.loc[names, "modality"])
+    rows = measured(features.values[names].to_numpy(float), features.catalogue.loc[names, "modality"].to_numpy(str))
     return Recipe(model, model.settings(search), features.values.columns.get_indexer(pd.Index(names)), rows)

@@ -25,7 +25,10 @@ def fit_tree(training: Training, grid: list[Setting]) -> Fitted:
 
     trees = (
         DecisionTreeClassifier(
-            criterion=setting["criterion"], min_samples_leaf=setting["min_leaf"], random_state=training.effort.seed
+            criterion=setting["criterion"],
+            min_samples_leaf=setting["min_leaf"],
+            max_features=setting.get("features"),
+            random_state=training.effort.seed,
         )
         for setting in grid
     )

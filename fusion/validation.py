@@ -25,7 +25,7 @@ class Sample:
     actors: np.ndarray
     folds: np.ndarray
     classes: int
-    effort: Effort = Effort()
+    effort: Effort
     protocol: str = "nested"
 
     @property
@@ -43,7 +43,7 @@ class Sample:
 
     def held_out(self, by_fold: list[np.ndarray]) -> np.ndarray:
         """Each clip's probabilities from the fit that did not see it."""
-        found = np.empty((len(self.folds), self.classes), np.float32)
+        found = np.empty_like(by_fold[0])
         for fold, probabilities in enumerate(by_fold):
             found[self.folds == fold] = probabilities[self.folds == fold]
         return found

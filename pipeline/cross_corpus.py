@@ -43,6 +43,8 @@ def transfer(train: str | Path, test: str | Path, *, same: Sequence[str] = ()) -
     shared = set(predictions["emotion"])
     if renamed := sorted(f"{a} as {b}" for a, b in (names[0] | names[1]).items() if a != b and b in shared):
         notes.insert(1, f"Counted {', '.join(renamed)}.")
+    if unmatched := sorted(label for label, name in (names[0] | names[1]).items() if name not in shared):
+        notes.append(f"Left out, with no match: {', '.join(unmatched)}. --same pairs two labels.")
     if any(own.corpus.synthetic for own in settings):
         notes.append("Synthetic clips take part, so these scores say nothing about people.")
     return Transferred(score_systems(predictions, settings[1].score.confidence), predictions, notes)
