@@ -72,7 +72,7 @@ _FUNCTIONALS = {
     **{band: f"share of movement {hertz}" for band, hertz in BAND_NAMES.items()},
 }
 _NAMED = {
-    **{name: Description("voice", f.label, f.family, f.follows_level) for name, f in EGEMAPS.items()},
+    **{name: Description("voice", f.label, f.family, f.recording) for name, f in EGEMAPS.items()},
     **{name: Description("voice", *described) for name, described in PROSODY.items()},
     **{name: Description("both", label, "Voice and face together") for name, label in SYNCHRONY.items()},
     **{
@@ -82,6 +82,7 @@ _NAMED = {
         for first, second in combinations(COUPLED, 2)
     },
     "duration": Description("voice", "Duration of the sound", "Duration", recording=True),
+    "video_duration": Description("face", "Duration of the video", "Video duration", recording=True),
     "blink_rate": Description("face", "Eye closings per second", "Eyelids: movement"),
 }
 

@@ -10,7 +10,7 @@ import pandas as pd
 from extract.catalogue import known_feature
 from extract.errors import UserError
 from extract.sources import ACTOR_COLUMNS, EMOTION_COLUMNS, NAME_COLUMNS
-from extract.spreadsheet import column_key, parse_numbers, to_numbers
+from extract.spreadsheet import MISSING, column_key, parse_numbers, to_numbers
 from extract.voice_names import EGEMAPS
 
 _BOOKKEEPING = {
@@ -25,16 +25,16 @@ _BOOKKEEPING = {
 _NAMES_A_LABEL = re.compile(
     r"^unnamed|^level_\d|(^|[\W_])(id|idx|index|label|emotion|class|actor|speaker|fold)([\W_]|$)"
 )
+_LIKE_A_NUMBER = re.compile(r"[(+\-−]?[.,]?\d[\d.,\s]*([eE][+-]?\d+)?([)%\-]|\s\w{1,3})?")
 _EGEMAPS_SPELLING = {column_key(name): name for name in EGEMAPS}
 
 
 @cache
 def feature_name(column: str) -> str:
     """emofuse's name for a column. An Action Unit with one value for a whole clip is its mean."""
-    if unit := re.fullmatch(r"AU(\d\d)(?:_([rcp]))?(?:_(\w+))?", column, re.IGNORECASE):
-        name = f"AU{unit[1]}_{(unit[2] or 'p').lower()}_{(unit[3] or 'mean').lower()}"
-        if unit[2] and known_feature(name):
-            return name
+    if unit := re.fullmatch(r"au(\d\d)([rcp])(\w*)", column_key(column)):
+        name = f"AU{unit[1]}_{unit[2]}_{unit[3] or 'mean'}"
+        return name if known_feature(name) else column
     return _EGEMAPS_SPELLING.get(column_key(column), column)
 
 
@@ -52,11 +52,10 @@ def feature_columns(table: pd.DataFrame, modality: str, labels: pd.DataFrame | N
         if column not in known and column_key(column) not in taken and not _NAMES_A_LABEL.search(column.lower())
     ]
     own = {column for column, found in known.items() if (found.modality == "voice") == (modality == "voice")}
-    if others:
-        values, unreadable = parse_numbers(table[others])
-        numeric = [column for column in others if values[column].count() > unreadable[column].sum()]
-        if len(numeric) >= len(known):  # otherwise this is a standard set, and what comes with it is bookkeeping
-            own |= {column for column in numeric if labels is None or not _is_code(values[column], labels)}
+    numeric = [column for column in others if _holds_numbers(table[column])]
+    if numeric and len(numeric) >= len(known):  # otherwise this is a standard set, and the rest is bookkeeping
+        values, _ = parse_numbers(table[numeric])
+        own |= {column for column in numeric if labels is None or not _is_code(values[column], labels)}
     return [column for column in columns if column in own]
 
 
@@ -67,7 +66,13 @@ def unused_numbers(table: pd.DataFrame, used: list[str]) -> list[str]:
         for column in sorted(set(table.columns.tolist()) - set(used))
         if column_key(column) not in _BOOKKEEPING and not known_feature(feature_name(column))
     ]
-    return [column for column in left if parse_numbers(table[[column]])[0].notna().any(axis=None)]
+    return [column for column in left if _holds_numbers(table[column])]
+
+
+def _holds_numbers(column: pd.Series) -> bool:
+    """True too for numbers in a form that cannot be read, so that they get an error instead of being passed over."""
+    filled = [cell for cell in column.tolist() if cell.lower() not in MISSING]
+    return 2 * sum(bool(_LIKE_A_NUMBER.fullmatch(cell)) for cell in filled) > len(filled)
 
 
 def _is_code(values: pd.Series, labels: pd.DataFrame) -> bool:

@@ -1,6 +1,7 @@
 """Face tracks from the per-frame tables of OpenFace and py-feat."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,7 @@ _OPENFACE_ANGLES = {
     "gaze_angle_x": ("gaze_yaw", -1),
 }
 _EYE_SPAN_MM = 90.0  # between the outer eye corners of OpenFace's average face
+_LANDMARKS = [[f"{axis}_{point}" for axis in axes for point in range(68)] for axes in ("XYZ", "xyz", "xy", "XY")]
 _LONGEST = 3600  # seconds
 _ONE_COLUMN = {
     "read_options": csv.ReadOptions(column_names=["value"], use_threads=False, block_size=1 << 22),
@@ -47,7 +49,7 @@ def read_plain_numbers(path: Path) -> Columns | None:
     header, _, body = path.read_bytes().partition(b"\n")
     if not header.startswith(b"frame,") or not header.isascii() or not body.endswith(b"\n"):
         return None
-    names = header.decode().replace(" ", "").strip().split(",")
+    names = _header_names(header)
     try:
         values = csv.read_csv(pa.py_buffer(body.replace(b",", b"\n")), **_ONE_COLUMN)["value"].to_numpy()
     except pa.ArrowInvalid:
@@ -55,6 +57,11 @@ def read_plain_numbers(path: Path) -> Columns | None:
     if len(values) != len(names) * body.count(b"\n") or not len(values):
         return None
     return dict(zip(names, values.reshape(-1, len(names)).T, strict=True))
+
+
+@cache
+def _header_names(header: bytes) -> list[str]:
+    return [_spelling(name) or name for name in map(str.strip, header.decode().split(","))]
 
 
 def frame_columns(table: pd.DataFrame, origin: object) -> Columns:
@@ -65,9 +72,12 @@ def frame_columns(table: pd.DataFrame, origin: object) -> Columns:
 
 def _spelling(column: str) -> str | None:
     """The tracker's own name for a column that is used. Case matters only in landmarks: `x_0` is not `X_0`."""
-    if unit := re.fullmatch(r"AU(\d\d(_[rc])?)", column, re.IGNORECASE):
-        return f"AU{unit[1].lower()}"
-    return column if re.fullmatch(r"[xyXYZp]_\d+", column) else _NAMES.get(column_key(column))
+    key = column_key(column)
+    if unit := re.fullmatch(r"au(\d\d)([rc]?)", key):
+        return f"AU{unit[1]}_{unit[2]}".removesuffix("_")
+    if point := re.fullmatch(r"([xyzp])(\d+)", key):
+        return f"{'p' if point[1] == 'p' else column[0]}_{point[2]}"
+    return _NAMES.get(key)
 
 
 def tracker_of(columns: Columns) -> str | None:
@@ -110,11 +120,10 @@ def _openface_track(columns: Columns, origin: object, min_confidence: float, fra
     channels = {name: values for name, values in columns.items() if name.startswith("AU")}
     channels |= {f"shape_{n}": columns[f"p_{n}"] for n in range(34) if f"p_{n}" in columns}
     channels |= {ours: sign * np.degrees(columns[n]) for n, (ours, sign) in _OPENFACE_ANGLES.items() if n in columns}
-    landmarks = _landmarks(columns, "XYZ")
     if {"pose_Tx", "pose_Ty", "pose_Tz"} <= columns.keys():
         channels["head_x"], channels["head_y"] = columns["pose_Tx"] / _EYE_SPAN_MM, -columns["pose_Ty"] / _EYE_SPAN_MM
         channels["head_distance"] = -np.log(size * _EYE_SPAN_MM)
-    return _track_of(rows, time, usable, channels, _landmarks(columns, "xy") if landmarks is None else landmarks)
+    return _track_of(rows, time, usable, channels, _landmarks(columns))
 
 
 def _pyfeat_track(columns: Columns, frame_rate: float | None) -> pd.DataFrame:
@@ -125,17 +134,17 @@ def _pyfeat_track(columns: Columns, frame_rate: float | None) -> pd.DataFrame:
     channels = pyfeat_channels(columns)
     usable = np.ones(len(time), dtype=bool)
     if channels:
-        usable = np.isfinite(list(channels.values())).any(axis=0)
+        usable &= np.isfinite(list(channels.values())).any(axis=0)
     people, size = np.zeros(len(time)), np.ones(len(time))
     if all(f"FaceRect{side}" in columns for side in ("X", "Y", "Width", "Height")):
         size = columns["FaceRectWidth"]
-        usable &= size > 0
         centres = np.column_stack(
             [columns["FaceRectX"] + size / 2, columns["FaceRectY"] + columns["FaceRectHeight"] / 2]
         )
+        usable &= (size > 0) & np.isfinite(centres).all(axis=1)
         people = _link_faces(time, centres, np.where(usable, size, np.nan))
     rows = _main_face(people, time, np.where(usable, size, 0))
-    return _track_of(rows, time, usable, channels, _landmarks(columns, "xy"))
+    return _track_of(rows, time, usable, channels, _landmarks(columns))
 
 
 def _link_faces(time: np.ndarray, centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -175,8 +184,9 @@ def _track_of(
     return make_track(time[rows], usable[rows] & is_main, kept, None if landmarks is None else landmarks[rows])
 
 
-def _landmarks(columns: Columns, axes: str) -> np.ndarray | None:
-    names = [f"{axis}_{point}" for axis in axes for point in range(68)]
-    if not all(name in columns for name in names):
-        return None
-    return np.array([columns[name] for name in names]).reshape(len(axes), 68, -1).T
+def _landmarks(columns: Columns) -> np.ndarray | None:
+    """Frames × 68 × axes, in 3-D where the table has that."""
+    for names in _LANDMARKS:
+        if all(name in columns for name in names):
+            return np.array([columns[name] for name in names]).reshape(len(names) // 68, 68, -1).T
+    return None

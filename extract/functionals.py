@@ -36,7 +36,7 @@ def extended_functionals(channel: str) -> tuple[str, ...]:
         return ("mean",)
     if channel.startswith("shape_"):
         return ("mean", "start", "end")
-    names = ("mean", "spread", "speed", *_COURSE)
+    names: tuple[str, ...] = ("mean", "spread", "speed", *_COURSE)
     if channel in _RHYTHMIC or channel.startswith(("head_", "gaze_")):
         names += tuple(movement.BANDS)
     return (*names, "low", "high") if channel in ("eye_opening", "lip_gap") else names
@@ -56,6 +56,8 @@ def summarise_track(track: pd.DataFrame, *, timed: bool = True) -> dict[str, flo
     numbers = {functional: row.tolist() for functional, row in found.items()}
     features = {name: float(numbers[functional][at]) for name, functional, at in _plan(channels, timed)}
     features |= _coupling(channels, even)
+    if timed:
+        features["video_duration"] = float(np.ptp(time) * len(time) / max(len(time) - 1, 1))
     if timed and "eye_opening" in channels:
         features["blink_rate"] = _blink_rate(even[:, [channels.index("eye_opening")]])
     return features

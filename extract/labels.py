@@ -12,7 +12,7 @@ def tidy_text(text: str) -> str:
 
 def tidy_label(text: str) -> str:
     """An emotion as it is spelt in every result: `Anger ` is `anger`."""
-    return tidy_text(text).lower()
+    return tidy_text(unicodedata.normalize("NFKC", text)).lower().removesuffix(".")
 
 
 def one_spelling(column: pd.Series) -> pd.Series:

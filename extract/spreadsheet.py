@@ -10,11 +10,12 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 from statistics import median_high
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from extract.errors import UserError, some
 
@@ -22,7 +23,7 @@ Row = tuple[int, list[str]]
 """A line's number in its file, and its cells."""
 
 _SEPARATORS = "\t;,|"
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "-nan", "-nan(ind)", "null", "none", "?", "--undefined--"}
+MISSING = {"", "na", "n/a", "#n/a", "nan", "-nan", "-nan(ind)", "null", "none", "?", "--undefined--"}
 _ARFF_ATTRIBUTE = re.compile(r"""@attribute\s+(?:'([^']*)'|"([^"]*)"|(\S+))""", re.IGNORECASE)
 
 
@@ -92,20 +93,25 @@ def _number(text: str) -> float:
     try:
         return float(text)
     except ValueError:
-        return np.nan if text.lower() in _MISSING else np.inf
+        return np.nan if text.lower() in MISSING else np.inf
 
 
 def _sheets(path: Path) -> list[Iterable[Row]]:
     if path.suffix.lower() in {".xlsx", ".xlsm"}:
         return _workbook(path)
-    decoded = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if decoded is None or "\0" in str(decoded):
+    # Excel saves UTF-8, UTF-16 with a byte-order mark, or the Windows code page.
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise UserError(f"'{path}' is not a table that can be read. Save it as 'CSV UTF-8' or as xlsx.")
-    text = str(decoded).lstrip("\ufeff")
+    if re.search(r"(?im)^@data\s*$", text):
+        return [_arff(text)]
     try:
-        return [_arff(text) if re.search(r"(?im)^@data\s*$", text) else list(_split(text, _separator(text)))]
+        *rows, (_, beyond) = _split(text + "\n\n", _separator(text))
+        if beyond:  # the empty line that was added has been swallowed by a cell
+            raise csv.Error(f"a cell on line {rows[-1][0] + 1 if rows else 1} never ends")
     except csv.Error as error:
-        raise UserError(f"'{path}' is not a well-formed table ({error}). Look for an unclosed quote.") from error
+        raise UserError(f"'{path}' is not a well-formed table: {error}. Look for an unclosed quote.") from error
+    return [rows]
 
 
 def _workbook(path: Path) -> list[Iterable[Row]]:
@@ -129,19 +135,22 @@ def _shown(value: object, number_format: str) -> str:
     return "" if value is None else str(value)
 
 
-def _split(text: str, separator: str, quote: str = '"') -> Iterable[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, quotechar=quote, skipinitialspace=True)
+def _split(text: str, separator: str, **dialect: Any) -> Iterable[Row]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, **dialect)
     return ((reader.line_num, cells) for cells in reader)
 
 
 def _separator(text: str) -> str:
-    """The separator that cuts the most lines into the same number of cells."""
+    """The separator that suits the quotes, and cuts the most lines into the same number of cells."""
 
-    def agreeing(separator: str) -> int:
-        widths = Counter(len(cells) for _, cells in islice(_split(text, separator), 50) if len(cells) > 1)
-        return max(widths.values(), default=0)
+    def agreeing(separator: str, strict: bool) -> int:
+        try:
+            widths = [len(cells) for _, cells in islice(_split(text, separator, strict=strict), 50)]
+        except csv.Error:
+            return 0
+        return max(Counter(width for width in widths if width > 1).values(), default=0)
 
-    return max(_SEPARATORS, key=agreeing)
+    return max(_SEPARATORS, key=lambda separator: (agreeing(separator, True), agreeing(separator, False)))
 
 
 def _arff(text: str) -> list[Row]:
@@ -149,7 +158,7 @@ def _arff(text: str) -> list[Row]:
     lines = text.splitlines()
     start = next(number for number, line in enumerate(lines, 1) if line.strip().lower() == "@data")
     data = ["" if number <= start or line.startswith("%") else line for number, line in enumerate(lines, 1)]
-    return [(start, names), *_split("\n".join(data), ",", quote="'")]
+    return [(start, names), *_split("\n".join(data), ",", quotechar="'")]
 
 
 def _filled(rows: Iterable[Row]) -> list[Row]:

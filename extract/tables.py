@@ -97,7 +97,7 @@ def _read_file(path: Path, reader: _Reader) -> _Reading:
 def _whole(table: pd.DataFrame, path: Path) -> pd.DataFrame:
     """A clip's table, unless writing it stopped in the middle of a row."""
     cells = table.to_numpy()
-    if len(cells) and not cells[-1, -1] and cells[:-1, -1].all():
+    if len(cells) and not cells[-1, -1] and path.suffix.lower() != ".xlsx" and path.read_bytes()[-1] not in b"\n\0":
         raise UserError(f"'{path}' is cut short on line {table.index[-1]}. Extract this clip again.")
     # openSMILE adds a row to an existing file each time it runs.
     return table.iloc[:1] if (cells == cells[:1]).all() else table

@@ -7,8 +7,8 @@ class VoiceFeature(NamedTuple):
     label: str
     family: str
     in_gemaps: bool
-    follows_level: bool
-    """True where turning the recording's volume up changes the feature."""
+    recording: bool
+    """True where the feature changes with the recording's volume, or measures the silence that the editor left."""
 
 
 _STATISTICS = {
@@ -75,12 +75,13 @@ EGEMAPS: dict[str, VoiceFeature] = {
             f"{plain}, {_STATISTICS[statistic]}",
             family,
             in_gemaps,
-            follows_level=family in {"Loudness", "Spectral change"} and statistic != "stddevNorm",
+            # openSMILE's spectral slopes also move with the volume, by up to a standard deviation for 12 dB.
+            name.startswith("slope") or (family in {"Loudness", "Spectral change"} and statistic != "stddevNorm"),
         )
         for name, plain, family, statistics, in_gemaps in _CONTOURS
         for statistic in statistics
     },
-    **{name: VoiceFeature(plain, "Speech timing", True, False) for name, plain in _TIMING.items()},
+    **{name: VoiceFeature(plain, "Speech timing", True, "Unvoiced" in name) for name, plain in _TIMING.items()},
     "equivalentSoundLevel_dBp": VoiceFeature("Sound level", "Loudness", False, True),
 }
 GEMAPS = [name for name, feature in EGEMAPS.items() if feature.in_gemaps]

@@ -1,0 +1,113 @@
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from extract.errors import UserError
+from extract.labels import one_spelling, tidy_label
+from extract.spreadsheet import read_table, to_numbers
+
+CLEAN = "clip,actor,level\nZoë,01,0.5\nb,NA,-2.25\n"
+CELLS = [["Zoë", "01", "0.5"], ["b", "NA", "-2.25"]]
+
+
+def read(tmp_path, content, **options):
+    path = tmp_path / "table.csv"
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_table(path, **options)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN,
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", ",,\n,,,,\n\n"),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("cp1252"),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "Study 2, spring\n\n" + CLEAN,
+        "Study 2,,\n" + CLEAN,
+        CLEAN.replace("b,", "clip,actor,level\nb,"),
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, saved):
+    table = read(tmp_path, saved)
+    assert table.columns.tolist() == ["clip", "actor", "level"]
+    assert table.to_numpy().tolist() == CELLS
+
+
+def test_one_unusual_character_does_not_change_the_encoding(tmp_path):
+    assert to_numbers(read(tmp_path, "a,b\n1,−0.02\n"), "t")["b"].item() == -0.02
+
+
+@given(
+    rows=st.lists(st.lists(st.text('aé1 ,;"\t\n', min_size=1).map("x{}x".format), min_size=3, max_size=3), max_size=5),
+    separator=st.sampled_from(",;\t"),
+)
+def test_quoted_cells_survive(tmp_path_factory, rows, separator):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL).writerows([["a", "b", "c"], *rows])
+    assert read(tmp_path_factory.mktemp("t"), text.getvalue(), needs=["a"]).to_numpy().tolist() == rows
+
+
+def test_a_workbook_gives_the_sheet_with_the_needed_columns_as_excel_shows_it(tmp_path):
+    book = Workbook()
+    book.active.append(["Notes on the study"])
+    sheet = book.create_sheet()
+    for row in (["Clips"], [], ["File Name", "Speaker"], ["a", 1], ["b", 12.0]):
+        sheet.append(row)
+    sheet["B4"].number_format = "00"
+    book.save(tmp_path / "m.XLSX")
+    table = read_table(tmp_path / "m.XLSX", needs=[("clip", "file_name"), ("actor", "speaker")])
+    assert table.to_dict("index") == {4: {"clip": "a", "actor": "01"}, 5: {"clip": "b", "actor": "12"}}
+
+
+def test_arff(tmp_path):
+    arff = "@relation x\n% note\n@attribute name string\n@ATTRIBUTE 'a b' numeric\n@data\n\n% note\n'x, y',1e-1\n"
+    assert read(tmp_path, arff).to_dict("index") == {8: {"name": "x, y", "a b": "1e-1"}}
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [(["0,5", "1,204"], [0.5, 1.204]), (["1.5", "n/a", "", "?"], [1.5, np.nan, np.nan, np.nan]), (["2E-1"], [0.2])],
+)
+def test_numbers(cells, numbers):
+    np.testing.assert_array_equal(to_numbers(pd.DataFrame({"x": cells}), "t")["x"], numbers)
+
+
+@pytest.mark.parametrize("cells", [["1", "1,204"], ["0.5", "0,5"], ["1", "inf"], ["1", "#DIV/0!"], ["1", "3 Hz"]])
+def test_an_ambiguous_number_is_named(cells):
+    with pytest.raises(UserError, match=f"line 3: column 'x' holds '{cells[1]}'"):
+        to_numbers(pd.DataFrame({"x": cells}, index=[2, 3]), "t")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("\n\n", "is empty"),
+        ("clip,level\na,1\n", "add or rename actor"),
+        ("actor,actor\n1,2\n", "more than one column named actor"),
+        ("clip,actor\na,1\nb,2,3\n", "line 3: 3 cells"),
+        ('clip,actor\na,"1\nb,2\n', "line 2 never ends"),
+        (b"\xd0\xcf\x11\xe0\0\0", "not a table"),
+    ],
+)
+def test_a_broken_table_is_refused_with_its_cause(tmp_path, content, cause):
+    with pytest.raises(UserError, match=cause):
+        read(tmp_path, content, needs=["actor"])
+
+
+def test_spellings_of_a_label_agree():
+    assert {tidy_label(text) for text in ("Hot  anger ", "hot\xa0anger", "HOT ANGER.")} == {"hot anger"}
+    assert one_spelling(pd.Series(["Ann", "ann ", "Ann", "Bo"])).tolist() == ["Ann", "Ann", "Ann", "Bo"]
