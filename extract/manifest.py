@@ -1,6 +1,7 @@
 """The manifest: a table that says who portrays what in each clip, and which files its rows are about."""
 
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,7 +42,9 @@ class Manifest:
         if twice := table.columns[table.columns.duplicated()].tolist():
             raise UserError(f"The manifest '{path}' has more than one column named {some(twice)}. Remove one.")
         self.rows: dict[str, Labels] = {}
-        self._by_stem: dict[str, list[tuple[list[str], Labels]]] = defaultdict(list)
+        # The clips whose path is exactly these parts, and those whose path ends in them.
+        self._named: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        self._ending: dict[tuple[str, ...], set[str]] = defaultdict(set)
         self._keep(table, files)
 
     def _keep(self, table: pd.DataFrame, files: pd.Series) -> None:
@@ -61,7 +64,9 @@ class Manifest:
     def add_name(self, name: str, row: Labels) -> None:
         """Let one more name lead to a row."""
         parts = _parts(name)
-        self._by_stem[parts[-1]].append((parts, row))
+        self._named[parts].add(row["clip"])
+        for start in range(len(parts)):
+            self._ending[parts[start:]].add(row["clip"])
 
     def assign(self, entries: list[Entry], ids: dict[Entry, str]) -> dict[Entry, Labels]:
         """The row of each entry that has one, by its name or else by the id that a naming scheme gave it."""
@@ -87,29 +92,27 @@ class Manifest:
         return best
 
     def _match(self, name: str) -> tuple[str, Fit] | None:
+        """The row that shares the longest end of its path with this name; of several, the one in its actor's folder."""
         parts = _parts(name)
-        fits: dict[str, Fit] = {}
-        for written, row in self._by_stem.get(parts[-1], []):
-            shared = min(len(written), len(parts))
-            if written[-shared:] == parts[-shared:]:
-                fit = Fit(shared, any(_names_actor(folder, row["actor"]) for folder in parts[:-1]))
-                fits[row["clip"]] = max(fit, fits.get(row["clip"], fit))
-        if not fits:
-            return None
-        closest = max(fits.values())
-        best = [clip for clip, fit in fits.items() if fit == closest]
-        if len(best) > 1:
-            raise UserError(
-                f"'{name}' could be any of the clips {some(best)} in the manifest '{self.path}'. "
-                "Give each row the clip's path below the corpus folder, and keep tables in matching subfolders."
-            )
-        return best[0], closest
+        for start in range(len(parts)):
+            if clips := (self._named if start else self._ending).get(parts[start:]):
+                folders = set(map(column_key, parts[:-1]))
+                at_home = {clip for clip in clips if folders & _folder_names(self.rows[clip]["actor"])}
+                best = sorted(at_home or clips)
+                if len(best) > 1:
+                    raise UserError(
+                        f"'{name}' could be any of the clips {some(best)} in the manifest '{self.path}'. "
+                        "Give each row the clip's path below the corpus folder, and keep tables in matching subfolders."
+                    )
+                return best[0], Fit(len(parts) - start, bool(at_home))
+        return None
 
 
-def _parts(name: str) -> list[str]:
-    return name.casefold().split("/")
+def _parts(name: str) -> tuple[str, ...]:
+    return tuple(name.casefold().split("/"))
 
 
-def _names_actor(folder: str, actor: str) -> bool:
-    """True for the folders `01` and `Actor_01` of actor `01`."""
-    return column_key(folder) in {column_key(word + actor) for word in ("", "actor", "speaker", "subject")}
+@cache
+def _folder_names(actor: str) -> set[str]:
+    """What the folder of actor `01` may be called, such as `01` or `Actor_01`."""
+    return {column_key(word + actor) for word in ("", "actor", "speaker", "subject")}

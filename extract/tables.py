@@ -20,7 +20,7 @@ from extract.measured import OK, Measured
 from extract.sources import row_names
 from extract.spreadsheet import find_column, read_table
 from extract.track import track_quality
-from extract.voice_names import GEMAPS
+from extract.voice_names import GEMAPS, VOICED_ONLY
 
 _PITCH, _LOUDNESS = "F0semitoneFrom27.5Hz_sma3nz_amean", "loudness_sma3_amean"
 _MARKS = {
@@ -132,8 +132,10 @@ def _from_row(features: dict[str, float], source: dict[str, str]) -> _Reading:
     values = np.array(list(features.values()))
     if np.isnan(values).all():
         return _Reading({"status": "its row in the table is empty"})
-    if features.get(_PITCH) == 0 and features.get(_LOUDNESS, 1) < 0.002:  # what openSMILE writes for silence
-        return _Reading({"status": "silent"})
+    if features.get(_PITCH) == 0:
+        if features.get(_LOUDNESS, 1) < 0.002:  # what openSMILE writes for silence
+            return _Reading({"status": "silent"})
+        features = features | {name: np.nan for name in VOICED_ONLY if name in features}
     # A few whole numbers can agree by chance, so they are no sign of one recording.
     telling = len(np.unique(values[values % 1 > 0])) >= 5
     return _Reading({"status": OK, "digest": _digest(features) if telling else None}, features, source)

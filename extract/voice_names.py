@@ -85,3 +85,5 @@ EGEMAPS: dict[str, VoiceFeature] = {
     "equivalentSoundLevel_dBp": VoiceFeature("Sound level", "Loudness", False, True),
 }
 GEMAPS = [name for name, feature in EGEMAPS.items() if feature.in_gemaps]
+VOICED_ONLY = [name for name in EGEMAPS if "sma3nz" in name and "UV" not in name]
+"""The features that a whisper does not have, and for which openSMILE writes a stand-in number."""

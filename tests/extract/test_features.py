@@ -59,6 +59,13 @@ def test_a_study_of_one_modality(tmp_path):
     assert features.values.shape == (1, 88)
 
 
+def test_a_study_of_faces_alone(tmp_path):
+    index, _, face = measure(tmp_path, {"a_joy_1": 1}, {"a_joy_1": 1})
+    _, features = combine(index, left_out(index), face, FeatureSettings())
+    assert list(features.sets) == ["face/aus", "face/extended"]
+    assert features.values.index.tolist() == ["a_joy_1"]
+
+
 def test_copies_are_reported_and_never_analysed_under_two_labels(tmp_path):
     voices = {"a_joy_1": 1, "a_joy_2": 1, "a_joy_3": 2, "b_joy_1": 2, "c_joy_1": 3, "d_fear_1": 4, "d_joy_1": 4}
     faces = {"b_joy_1": 7, "c_joy_1": 7}

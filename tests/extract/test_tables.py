@@ -138,6 +138,13 @@ def test_silence_is_no_row_of_zeros(tmp_path):
     assert voices(tmp_path).quality.loc["a", "status"] == "silent"
 
 
+def test_a_whisper_has_no_pitch_rather_than_a_pitch_of_zero(tmp_path):
+    write_opensmile(tmp_path / "a.csv", egemaps_row() | {"F0semitoneFrom27.5Hz_sma3nz_amean": 0.0})
+    row = voices(tmp_path).features.loc["a"]
+    assert row.filter(regex="^F0|jitter|^slopeV").isna().all()
+    assert row.filter(regex="loudness|UV").notna().all()
+
+
 def test_a_mix_of_feature_sets_is_refused_naming_the_files(tmp_path):
     write_opensmile(tmp_path / "long.csv", egemaps_row())
     write_opensmile(tmp_path / "short.csv", {name: egemaps_row()[name] for name in GEMAPS})
