@@ -18,6 +18,9 @@ _FORMATS = (
 # FFmpeg guesses the length of these from their size, so a shortfall proves nothing.
 _GUESSED_LENGTH = {"aac", "ac3", "amr", "mpeg", "mpegts", "mpegvideo"}
 _LENGTH_SLACK_SECONDS = 0.25
+# These state each packet's size, so a last packet that falls short shows even a small loss.
+_SIZED_PACKETS = ("flv", "mov")
+_ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 # A recording cut from a longer one often starts or ends in the middle of a frame.
 _BAD_PACKETS_ALLOWED = 2
 
@@ -60,19 +63,24 @@ def start_time(container: InputContainer) -> float:
 
 
 def _open(path: Path) -> InputContainer:
-    return av.open(str(path.absolute()), container_options={"format_whitelist": _FORMATS}, metadata_errors="ignore")
+    options = {"format_whitelist": _FORMATS}
+    if path.suffix.lower() == ".wav":
+        options["max_probe_packets"] = "1"  # or FFmpeg searches the samples for hidden surround sound, for 10 ms
+    return av.open(str(path.absolute()), container_options=options, metadata_errors="ignore")
 
 
 def _check_size(path: Path) -> None:
-    """FFmpeg takes what is left of a WAV, AVI or Ogg file for the whole, but the file's framing tells."""
+    """FFmpeg takes what is left of a WAV, AVI, WMV or Ogg file for the whole, but the file's framing tells."""
     size = path.stat().st_size
     if not size:
         raise Unusable("empty file")
     with path.open("rb") as file:
-        head = file.read(8)
+        head = file.read(4096)
         if head.startswith(b"RIFF"):
             # Programs that write to a pipe state a size near 2 or 4 GB, meaning "unknown".
-            whole = not size < int.from_bytes(head[4:], "little") < 2**31 - 2**16
+            whole = not size < int.from_bytes(head[4:8], "little") < 2**31 - 2**16
+        elif _ASF_FILE_PROPERTIES in head:
+            whole = size >= int.from_bytes(head.partition(_ASF_FILE_PROPERTIES)[2][24:32], "little")
         elif head.startswith(b"OggS"):
             file.seek(max(0, size - 2**16))
             whole = _ends_ogg_stream(file.read())
@@ -93,6 +101,8 @@ def _check_length(container: InputContainer) -> None:
     _refuse_long(stated)
     origin, found = start_time(container), 0.0
     for packet in container.demux():
+        if packet.is_corrupt and container.format.name.startswith(_SIZED_PACKETS):
+            raise Unusable("truncated file: its end is missing")
         ticks = packet.dts if packet.pts is None else packet.pts
         if ticks is not None and packet.time_base:
             found = max(found, (ticks + (packet.duration or 0)) * float(packet.time_base) - origin)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +23,7 @@ _POINTS = [*FROM_MESH, *_IRISES, _FOREHEAD]
 _MARGIN = 1.5  # the network was trained on squares this many times the face
 _INPUT = 192  # pixels
 _SETTLED = 0.04  # of the face's size; a fit that moves further than this was made from a poor crop
+_STARTING = threading.Lock()
 
 # MediaPipe's ready-made FaceMesh chooses its own face and remembers it. This graph fits the face that it is shown.
 _GRAPH = """
@@ -102,11 +104,15 @@ class MeshFollower:
         return bool((features >= 0).all() and (features <= frame.image.shape[1::-1]).all())
 
 
-@cache
 def mesh_finder() -> MeshFinder:
-    """One for each process. It remembers nothing from one picture to the next."""
+    """One for each thread, since a cluster's worker may run several. It remembers nothing of the pictures it saw."""
+    return _finder(threading.get_ident())
+
+
+@cache
+def _finder(_thread: int) -> MeshFinder:
     warnings.filterwarnings("ignore", "SymbolDatabase.GetPrototype", UserWarning)
-    with _quiet():
+    with _STARTING, _quiet():
         finder = MeshFinder()
         blank = np.zeros((_INPUT, _INPUT, 3), np.uint8)
         finder.detect(blank)

@@ -47,9 +47,13 @@ def gather(clips: pd.DataFrame, outcomes: dict[str, Outcome], source: dict[str, 
     quality = pd.DataFrame([outcomes[c].quality if c in outcomes else {"status": absent} for c in index], index=index)
     good = {clip: outcome for clip, outcome in outcomes.items() if outcome.features}
     features = pd.DataFrame([o.features for o in good.values()], index=pd.Index(list(good), name="clip", dtype=str))
-    contours = [pd.DataFrame({"clip": clip, **o.contours}) for clip, o in good.items()]
-    no_contours = pd.DataFrame({"clip": pd.Series(dtype=str), "time": pd.Series(dtype="float32")})
-    return Measured(features, quality, pd.concat(contours or [no_contours], ignore_index=True), source)
+    return Measured(features, quality, _stack({clip: o.contours for clip, o in good.items()}), source)
+
+
+def _stack(contours: dict[str, dict[str, np.ndarray]]) -> pd.DataFrame:
+    parts = list(contours.values()) or [{"time": np.empty(0, np.float32)}]
+    clips = pd.array(list(contours), dtype="str").repeat([len(part["time"]) for part in contours.values()])
+    return pd.DataFrame({"clip": clips} | {name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
 
 
 def left_out(clips: pd.DataFrame, status: str = NOT_MEASURED) -> Measured:

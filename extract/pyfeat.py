@@ -16,7 +16,7 @@ from feat.face_detectors.Retinaface.Retinaface_test import Retinaface
 from feat.multitask.inference import CHIP_SIZE, EXPAND_BBOX, MultitaskModel
 from feat.utils.image_operations import extract_face_square_pad_torch
 from safetensors.torch import load_file
-from timm.layers import GlobalResponseNorm
+from timm.layers.grn import GlobalResponseNorm
 
 from extract import boxes
 from extract.block import Device
@@ -41,7 +41,9 @@ class PyFeat:
     def __init__(self, weights: PyFeatWeights, device: Device) -> None:
         prepare(device)
         self.device, self.batch_size = device, _BATCH[device]
-        self.detector = Retinaface(device=device, pretrained=None)
+        self.decodes_ahead = device == "cuda"  # on a CPU, the other cores have clips of their own
+        with torch.no_grad():  # Retinaface turns gradients off for good; leaving this block undoes that
+            self.detector = Retinaface(device=device, pretrained=None)
         try:
             self.detector.net.load_state_dict(load_file(weights.detector))
             self.network = MultitaskModel(device=device, weights_path=weights.multitask, amp=False)
@@ -110,8 +112,7 @@ class PyFeat:
         return extract_face_square_pad_torch(picture, torch.tensor(box)[None], CHIP_SIZE, EXPAND_BBOX)
 
     def _ahead(self, items: Iterator) -> Iterator:
-        """On a GPU, decode while the card works. On a CPU, the other cores have clips of their own."""
-        return one_ahead(items) if self.device == "cuda" else items
+        return one_ahead(items) if self.decodes_ahead else items
 
 
 def _response_norm(layer: GlobalResponseNorm, inputs: torch.Tensor) -> torch.Tensor:

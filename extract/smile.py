@@ -1,7 +1,11 @@
 """eGeMAPS functionals and the loudness and pitch contours, from one pass of openSMILE."""
 
 import hashlib
-from concurrent.futures import ThreadPoolExecutor
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -16,16 +20,18 @@ _CONTOURS = ["Loudness_sma3", "F0semitoneFrom27.5Hz_sma3nz"]
 
 
 def measure_sound(path: Path, version: str) -> Arrays:
-    sound = read_sound(path)
-    # openSMILE's own conversion wraps round at full scale.
-    pcm = np.minimum(sound.samples * 32768, 32767).astype("<i2").tobytes()
-    names, functionals, contours = run_egemaps(pcm, version)
+    with _ctrl_c_put_off():
+        sound = read_sound(path)
+        # openSMILE's own conversion wraps round at full scale.
+        pcm = np.minimum(sound.samples * 32768, 32767).astype("<i2").tobytes()
+        egemaps = _egemaps(version, threading.get_ident())
+        functionals, contours = egemaps(pcm)
     loudness, pitch = contours.T
     if not pitch.any():
         # openSMILE writes zeros for the pitch and formants of a whisper, which has none.
-        functionals[["sma3nz" in name and "UV_" not in name for name in names]] = np.nan
+        functionals[["sma3nz" in name and "UV_" not in name for name in egemaps.names]] = np.nan
     return {
-        "names": names,
+        "names": egemaps.names,
         "functionals": functionals,
         "time": sound.start + _PITCH_WINDOW_SECONDS / 2 + _STEP_SECONDS * np.arange(len(contours)),
         "loudness": loudness,
@@ -36,44 +42,69 @@ def measure_sound(path: Path, version: str) -> Arrays:
     }
 
 
-def run_egemaps(pcm: bytes, version: str) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """The 88 names and values, and a row of loudness and pitch for every 10 ms.
+class _Egemaps:
+    """`opensmile.Smile` gives either functionals or contours, and reads its configuration anew for every clip."""
 
-    `opensmile.Smile` gives either functionals or contours, so both would take two passes.
-    """
-    from opensmile.core import lib
+    def __init__(self, version: str) -> None:
+        from opensmile.core import lib
 
-    configs = Path(lib.__file__).with_name("config")
-    if not str(configs).isascii():
-        raise UserError(
-            f"openSMILE cannot run from '{configs}', because that path has accents or other special letters. "
-            "Install emofuse in a folder whose whole path has plain English letters; clips may lie anywhere."
+        configs = Path(lib.__file__).with_name("config")
+        if not str(configs).isascii():
+            raise UserError(
+                f"openSMILE cannot run from '{configs}', because that path has accents or other special letters. "
+                "Install emofuse in a folder whose whole path has plain English letters; clips may lie anywhere."
+            )
+        self.smile = lib.OpenSMILE()
+        self.smile.initialize(
+            str(configs / "egemaps" / version / f"eGeMAPS{version}.conf"),
+            {
+                "source": configs / "shared/standard_external_wave_input.conf.inc",
+                "sink": configs / "shared/standard_external_data_output_multi.conf.inc",
+                "bufferModeRbConf": configs / "shared/BufferModeRb.conf.inc",
+                "frameModeFunctionalsConf": configs / "shared/FrameModeFunctionals.conf.inc",
+                "sampleRate": RATE,
+                "blockSize": 32,  # frames for each call back into Python; the contours then end up to 20 ms early
+            },
         )
-    smile = lib.OpenSMILE()
-    smile.initialize(
-        str(configs / "egemaps" / version / f"eGeMAPS{version}.conf"),
-        {
-            "source": configs / "shared/standard_external_wave_input.conf.inc",
-            "sink": configs / "shared/standard_external_data_output_multi.conf.inc",
-            "bufferModeRbConf": configs / "shared/BufferModeRb.conf.inc",
-            "frameModeFunctionalsConf": configs / "shared/FrameModeFunctionals.conf.inc",
-            "sampleRate": RATE,
-        },
-    )
-    try:
-        names, descriptors = (
-            [smile.external_sink_get_element_name(sink, i) for i in range(smile.external_sink_get_num_elements(sink))]
-            for sink in ("extsinkfunc", "extsinklld")
-        )
+        self.names, self.descriptors = self._columns("extsinkfunc"), self._columns("extsinklld")
+
+    def __call__(self, pcm: bytes) -> tuple[np.ndarray, np.ndarray]:
+        """The 88 functionals, and a row of loudness and pitch for every 10 ms."""
         functionals, frames = bytearray(), bytearray()
-        smile.external_sink_set_callback("extsinkfunc", functionals.extend)
-        smile.external_sink_set_callback("extsinklld", frames.extend)
-        smile.external_audio_source_write_data("extsource", pcm)
-        smile.external_audio_source_set_eoi("extsource")
-        # On the main thread Ctrl-C would strike inside a callback, where ctypes swallows it, and the frame with it.
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(smile.run).result()
+        try:
+            self.smile.external_sink_set_callback("extsinkfunc", functionals.extend)
+            self.smile.external_sink_set_callback_ex("extsinklld", lambda block, _: frames.extend(block))
+            self.smile.external_audio_source_write_data("extsource", pcm)
+            self.smile.external_audio_source_set_eoi("extsource")
+            self.smile.run()
+        finally:
+            self.smile.reset()
+            self.smile._callbacks.clear()  # or it would hold on to every clip's frames
+        contours = np.frombuffer(frames, np.float32).reshape(-1, len(self.descriptors))
+        return np.frombuffer(functionals, np.float32), contours[:, list(map(self.descriptors.index, _CONTOURS))]
+
+    def _columns(self, sink: str) -> list[str]:
+        count = self.smile.external_sink_get_num_elements(sink)
+        return [self.smile.external_sink_get_element_name(sink, number) for number in range(count)]
+
+
+@cache
+def _egemaps(version: str, _thread: int) -> _Egemaps:
+    """One for each thread, since a cluster's worker may run several."""
+    return _Egemaps(version)
+
+
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """Ctrl-C would strike inside one of openSMILE's callbacks, where ctypes swallows it, and that frame with it."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed = []
+    usual = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        yield
     finally:
-        smile.free()
-    contours = np.frombuffer(frames, np.float32).reshape(-1, len(descriptors))
-    return names, np.frombuffer(functionals, np.float32), contours[:, [descriptors.index(name) for name in _CONTOURS]]
+        signal.signal(signal.SIGINT, usual)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)

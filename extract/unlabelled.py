@@ -62,6 +62,16 @@ def refuse_overwriting(out: Path, paths: Sequence[Path], voice: VoiceSettings, f
     if out.is_dir() or out.suffix.lower() in SOUND + VIDEO:
         kind = "a folder" if out.is_dir() else "the name of a recording"
         raise UserError(f"--out is '{out}', which is {kind}. Give the name of a table, such as features.csv.")
+    if out.suffix.lower() != ".csv":
+        raise UserError(f"--out is '{out}', but the table is written as CSV. End the name with .csv.")
     tables = [path.resolve() for path in (voice.tables, face.tables) if path]
     if out.resolve() in [path.resolve() for path in paths] or any(map(out.resolve().is_relative_to, tables)):
         raise UserError(f"--out is '{out}', which is among the inputs. Save the results somewhere else.")
+    if out.is_file() and out.stat().st_size and not _is_earlier_output(out):
+        raise UserError(f"--out is '{out}', which holds other data that would be lost. Choose another name.")
+
+
+def _is_earlier_output(path: Path) -> bool:
+    with path.open("rb") as file:
+        header = file.readline()
+    return b"voice_status" in header and b"actor" not in header.split(b"voice_status")[0]

@@ -38,12 +38,14 @@ def read_frames(path: Path) -> Iterator[Frame]:
             stream.codec_context.thread_count = 1
         reformatter, pixel_shape = VideoReformatter(), float(stream.sample_aspect_ratio or 1)
         timed = _with_times(decode_stream(container, stream), stream, container)
+        orientation = None
         for time, frame in _deinterlaced(timed):
+            orientation = orientation or _orientation(frame)
             _refuse_large(frame)
             # Stretch the short side of a pixel, so that no detail is lost.
             width, height = round(frame.width * max(pixel_shape, 1)), round(frame.height / min(pixel_shape, 1))
             rgb = reformatter.reformat(frame, width, height, "rgb24", interpolation="BICUBIC", threads=1)
-            yield Frame(time, _upright(rgb.to_ndarray(), frame))
+            yield Frame(time, _upright(rgb.to_ndarray(), *orientation))
 
 
 def _refuse_large(picture: Any) -> None:
@@ -58,6 +60,8 @@ def _with_times(frames: Iterator[Any], stream: Any, container: Any) -> Iterator[
     time = None
     for frame in frames:
         ticks = getattr(frame, clock)
+        if clock == "dts" and time is None and ticks is not None:
+            origin = float(ticks * stream.time_base)  # the decoder holds back its first frames
         stated = None if ticks is None else float(ticks * stream.time_base) - origin
         if stated is not None and (time is None or stated > time):
             time = stated
@@ -68,7 +72,7 @@ def _with_times(frames: Iterator[Any], stream: Any, container: Any) -> Iterator[
 
 def _deinterlaced(timed: Iterator[tuple[float, Any]]) -> Iterator[tuple[float, Any]]:
     for (interlaced, *_), run in groupby(timed, lambda t: (t[1].interlaced_frame, t[1].width, t[1].height)):
-        yield from _through_bwdif(run) if interlaced else run
+        yield from (_through_bwdif if interlaced else iter)(run)
 
 
 def _through_bwdif(timed: Iterator[tuple[float, Any]]) -> Iterator[tuple[float, Any]]:
@@ -91,13 +95,15 @@ def _through_bwdif(timed: Iterator[tuple[float, Any]]) -> Iterator[tuple[float, 
             yield waiting.pop(0), whole
 
 
-def _upright(image: np.ndarray, frame: Any) -> np.ndarray:
-    """Phones store the picture as the sensor lay, with a matrix that turns and perhaps mirrors it."""
-    if not frame.rotation:
-        return np.ascontiguousarray(image)
-    a, b, _, c, d = np.frombuffer(bytes(frame.side_data["DISPLAYMATRIX"]), np.int32)[:5].astype(float)
-    turn = _TURNS.get(round(frame.rotation / 90) * 90 % 360)
-    if a * d < b * c:
-        image = image[::-1]
-    image = np.ascontiguousarray(image)
+def _orientation(frame: Any) -> tuple[bool, int | None]:
+    """Phones store the picture as the sensor lay, with a matrix that says whether to flip it and how to turn it."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return False, None
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].astype(float)
+    return a * d < b * c, _TURNS.get(round(frame.rotation / 90) * 90 % 360)
+
+
+def _upright(image: np.ndarray, flipped: bool, turn: int | None) -> np.ndarray:
+    image = np.ascontiguousarray(image[::-1] if flipped else image)
     return image if turn is None else cv2.rotate(image, turn)

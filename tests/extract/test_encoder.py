@@ -1,0 +1,122 @@
+import huggingface_hub
+import numpy as np
+import pytest
+import torch
+import transformers
+from pydantic import ValidationError
+from safetensors.torch import load_file, save_file
+
+from benchmarks.media import index_of
+from benchmarks.recordings import write_sound
+from extract import encoder
+from extract.errors import UserError
+from extract.media_settings import VoiceSettings
+from extract.sound import RATE
+from extract.speech_model import SpeechModel
+from extract.voice import measure_voice
+from extract.weights import find_encoder
+from tests.extract.media import drawn, voices
+
+
+def save_model(folder, kind, seed=0):
+    """A real architecture, three layers deep and eight units wide, with random weights."""
+    torch.manual_seed(seed)
+    if kind == "whisper":
+        sizes = {"d_model": 8, "encoder_layers": 3, "decoder_layers": 1, "encoder_ffn_dim": 16, "decoder_ffn_dim": 16}
+        config = transformers.WhisperConfig(**sizes, encoder_attention_heads=2, decoder_attention_heads=2)
+        preprocess = transformers.WhisperFeatureExtractor()
+    else:
+        sizes = {"hidden_size": 8, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 16}
+        config = transformers.AutoConfig.for_model(kind, **sizes, conv_dim=[4] * 7, num_conv_pos_embedding_groups=2)
+        preprocess = transformers.Wav2Vec2FeatureExtractor()
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    preprocess.save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def clips(tmp_path):
+    return [write_sound(tmp_path / f"{name}.wav", drawn(name)[1]) for name in ("joy", "sadness")]
+
+
+@pytest.mark.parametrize("kind", ["whisper", "wav2vec2", "hubert", "wavlm"])
+def test_features_are_the_mean_and_spread_of_the_models_own_hidden_states(tmp_path, kind):
+    folder = save_model(tmp_path, kind)
+    # Whisper's own forward pass takes exactly 30 s.
+    speech = np.tile(drawn()[1], 30 if kind == "whisper" else 1)
+    model = transformers.AutoModel.from_pretrained(folder).eval()
+    inputs = transformers.AutoFeatureExtractor.from_pretrained(folder)(speech, sampling_rate=RATE, return_tensors="pt")
+    with torch.no_grad():
+        states = getattr(model, "encoder" if kind == "whisper" else "forward")(**inputs, output_hidden_states=True)
+    layers = [states.hidden_states[layer][0].numpy() for layer in (2, 3)]
+    found = SpeechModel(find_encoder(folder), "cpu")(speech)
+    np.testing.assert_allclose(found["values"], np.ravel([[x.mean(0), x.std(0)] for x in layers]), atol=1e-4)
+    assert found["names"][8] == b"encoder_layer2_sd_0"
+
+
+def test_whisper_sees_the_real_length_and_all_of_a_long_clip(tmp_path):
+    model = SpeechModel(find_encoder(save_model(tmp_path, "whisper")), "cpu")
+    first, last = (np.tile(drawn(name)[1], 20) for name in ("joy", "sadness"))
+    with torch.no_grad():
+        assert model.hidden_states(first[: 2 * RATE])[-1].shape[1] == 100
+    whole, *halves = (model(sound)["values"][:8] for sound in (np.concatenate([first, last]), first, last))
+    np.testing.assert_allclose(whole, np.mean(halves, axis=0), atol=1e-5)
+
+
+def test_features_are_cached_until_the_weights_change(tmp_path, clips, monkeypatch):
+    folder = save_model(tmp_path / "model", "whisper")
+    silent = write_sound(tmp_path / "silent.wav", np.zeros(RATE))
+    first = voices(*clips, silent, encoder=folder)
+    assert first.features.shape == (2, 89 + 32)
+    assert first.features.notna().all(axis=None)
+    assert voices(silent, encoder=folder).features.empty
+    with monkeypatch.context() as patch:
+        patch.setattr(encoder, "_model", lambda *_: pytest.fail("the model was loaded"))
+        assert voices(*clips, encoder=folder).features.equals(first.features)
+    save_model(tmp_path / "model", "whisper", seed=1)
+    second = voices(*clips, encoder=folder)
+    assert second.source["encoder_weights"] != first.source["encoder_weights"]
+    assert not second.features.equals(first.features)
+
+
+def test_what_is_no_speech_model_is_refused(tmp_path, clips, monkeypatch):
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    for name, problem in [("my models/whisper", "is no folder"), (str(tmp_path), r"without config\.json")]:
+        with pytest.raises(UserError, match=problem):
+            find_encoder(name)
+    folder = save_model(tmp_path / "model", "wav2vec2")
+    weights = load_file(f"{folder}/model.safetensors")
+    save_file({name: values.clone() for name, values in weights.items() if ".2." not in name}, tmp_path / "fewer")
+    (tmp_path / "fewer").replace(f"{folder}/model.safetensors")
+    with pytest.raises(UserError, match=r"lack encoder\.layers\.2"):
+        voices(*clips, encoder=folder)
+    (tmp_path / "model" / "config.json").write_text('{"model_type": "unheard-of"}')
+    with pytest.raises(UserError, match="not a speech model"):
+        voices(*clips, encoder=folder)
+    with pytest.raises(ValidationError, match="needs the clips' sound"):
+        VoiceSettings(encoder=folder, tables=tmp_path)
+
+
+def test_whisper_from_the_hub_hears_the_same_emotion_as_more_alike(tmp_path, clips):
+    try:
+        find_encoder("openai/whisper-tiny")
+    except UserError:
+        pytest.skip("openai/whisper-tiny cannot be had")
+    again = write_sound(tmp_path / "again.wav", drawn("joy", 1.2)[1])
+    joy, sadness, more_joy = voices(*clips, again, encoder="openai/whisper-tiny").features.filter(like="encoder").values
+    assert len(joy) == 4 * 384
+    assert np.linalg.norm(joy - more_joy) < np.linalg.norm(joy - sadness)
+
+
+@pytest.mark.parametrize("card", ["real", "simulated"])
+def test_a_gpu_agrees_with_the_cpu(tmp_path, clips, monkeypatch, card):
+    if card == "simulated":
+        monkeypatch.setattr(encoder, "_model", lambda found, _: SpeechModel(found, "cpu"))
+    elif not torch.cuda.is_available():
+        pytest.skip("needs a GPU")
+    settings, found = VoiceSettings(encoder=save_model(tmp_path / "model", "whisper")), {}
+    for device in ("cpu", "cuda"):
+        monkeypatch.setenv("EMOFUSE_CACHE", str(tmp_path / device))
+        measure_voice(index_of(clips[1:]), settings, device=device)  # so that one clip of the two is cached
+        found[device] = measure_voice(index_of(clips), settings, device=device).features
+    np.testing.assert_allclose(found["cuda"], found["cpu"], atol=1e-3)
