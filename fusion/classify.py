@@ -82,6 +82,8 @@ def _systems(sample: Sample, features: Features, settings: ClassifySettings) -> 
     if two_modalities and recipes:
         for name, fused in fuse_late(sample, recipes, outcomes, settings.rules, settings.search).items():
             results[name] = [Result(*each) for each in fused]
+        # The fair baseline for these systems, which do not have the features or the ensemble of `best`.
+        results["best_single_basic" if settings.best else "best_single"] = _best_single(results)
     if settings.best:
         ensembles = lineups(features)
         members = {name: recipe for lineup in ensembles.values() for name, recipe in lineup.items()}
@@ -91,8 +93,8 @@ def _systems(sample: Sample, features: Features, settings: ClassifySettings) -> 
         for modality in MODALITIES if two_modalities else ():
             own = {name: outcomes[name] for name in ensembles[BEST] if name.startswith(modality)}
             results[f"{modality}/best"] = _pooled(sample, own)
-    if two_modalities:
-        results["best_single"] = _best_single({name: r for name, r in results.items() if name.startswith(MODALITIES)})
+        if two_modalities:
+            results["best_single"] = _best_single(results)
     return results
 
 
@@ -117,7 +119,8 @@ def _pooled(sample: Sample, outcomes: dict[str, list[Outcome]]) -> list[Result]:
     return results
 
 
-def _best_single(candidates: dict[str, list[Result]]) -> list[Result]:
+def _best_single(systems: dict[str, list[Result]]) -> list[Result]:
+    candidates = {name: results for name, results in systems.items() if name.startswith(MODALITIES)}
     chosen = []
     for results in zip(*candidates.values(), strict=True):
         name, result = max(zip(candidates, results, strict=True), key=lambda pair: pair[1].tuning_auc)

@@ -67,7 +67,7 @@ def fit_kernel_lda(training: Training, grid: list[Setting]) -> Kernel:
     strengths, axes = np.linalg.eigh(_resemblance(landmarks, landmarks))
     basis = axes / np.sqrt(np.maximum(strengths, 1e-3))
     mapped = _resemblance(x, landmarks) @ basis
-    size = np.sqrt(mapped.var(axis=0).mean() + 1e-9)
+    size = np.sqrt(mapped.var(axis=0).mean() + 1e-5)
     linear = fit_lda(replace(training, x=mapped / size), grid)
     return Kernel(stretch, landmarks, replace(linear, coefficients=linear.coefficients @ basis.T / size))
 

@@ -10,7 +10,7 @@ from fusion.learning import normalise, softmax
 
 VIEWS = ("both", "voice", "face")
 _LEAST_WEIGHT = 1e-3  # keeps a ranking of the emotions where the training actors show nothing to trust
-_PRIOR_SD = 0.3  # keeps weights moderate and shared in a small study
+_PRIOR_SD = 0.15  # keeps weights moderate and shared in a small study
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ def system_recipes(features: Features, settings: ClassifySettings) -> dict[str, 
 def lineups(features: Features) -> dict[str, dict[str, Recipe]]:
     """The members of `best` and its variants. Members that they share have the same name, and are trained once."""
     catalogue = features.catalogue
-    plain = {view: _richest(features, view) for view in MODALITIES}
+    plain = {view: features.richest(view) for view in MODALITIES}
     if all(plain.values()):
         plain["early"] = plain["voice"] + plain["face"] + features.explainable("both")
     found: dict[str, dict[str, Recipe]] = {BEST: {}, WITHOUT_RECORDING: {}}
@@ -65,10 +65,6 @@ def lineups(features: Features) -> dict[str, dict[str, Recipe]]:
     if learned := catalogue.index[catalogue["learned"]].tolist():
         found[WITH_ENCODER] = found[BEST] | _members(features, "voice", "encoder", learned)
     return {system: members for system, members in found.items() if members}
-
-
-def _richest(features: Features, modality: str) -> list[str]:
-    return features.sets.get(f"{modality}/extended") or features.sets.get(features.basic_set(modality) or "", [])
 
 
 def _members(features: Features, view: str, label: str, names: list[str]) -> dict[str, Recipe]:
@@ -82,9 +78,9 @@ def _sets(features: Features, modality: str, extra: list[str]) -> list[str]:
         name for name, columns in features.sets.items() if name.startswith(MODALITIES) and not learned[columns].any()
     ]
     basic = features.basic_set(modality)
+    absent = tuple(f"{each}/" for each in MODALITIES if not features.basic_set(each))
     for name in extra:
-        of_absent_modality = name.startswith(MODALITIES) and features.basic_set(name.split("/")[0]) is None
-        if name not in offered and not (of_absent_modality and name.split("/")[0] in MODALITIES):
+        if name not in offered and not name.startswith(absent):
             raise UserError(
                 f"classify.extra_sets names '{name}', which is not one of this study's explainable feature sets. "
                 + suggest(name, offered)

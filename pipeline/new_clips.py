@@ -1,7 +1,7 @@
 """Measure new clips, or read their tables, in the way that a saved model's training clips were measured."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +25,13 @@ class Inputs:
     """By modality."""
 
 
-def sort_inputs(paths: Sequence[Path], needed: pd.DataFrame) -> Inputs:
-    """Tell recordings from tables, and voice tables from face tables by their columns."""
-    media, tables = [], dict[str, Path]()
+def sort_inputs(paths: Sequence[Path], named: dict[str, Path], needed: pd.DataFrame) -> Inputs:
+    """Tell recordings from tables, and voice tables from face tables by their columns, unless they are `named`."""
+    if not paths and not named:
+        raise UserError("There is nothing to classify. Give recordings, tables of features, or folders of either.")
+    if unused := sorted(named.keys() - set(needed["modality"])):
+        raise UserError(f"This model was trained without the {unused[0]}. Leave --{unused[0]}-tables out.")
+    media, tables = [], dict(named)
     for path in dict.fromkeys(paths):
         if not (path.suffix.lower() in TABLES and path.is_file()) and media_entries(path):
             media.append(path)
@@ -70,7 +74,7 @@ def extraction_settings(
     return check_settings({"voice": voice, "face": face, "features": features}), notes
 
 
-def with_stated_sources(features: Features, tables: dict[str, Path]) -> Features:
+def stated_sources(features: Features, tables: dict[str, Path]) -> dict[str, Source]:
     """A table from `emofuse extract` says what measured it, which the names of its features cannot."""
     sources = dict(features.sources)
     for modality, path in tables.items():
@@ -81,7 +85,18 @@ def with_stated_sources(features: Features, tables: dict[str, Path]) -> Features
                 raise UserError(f"'{path}' mixes {modality} sources: {some(stated)}. Keep the study's only.")
             for text in stated:
                 sources[modality] = dict(part.partition(" ")[::2] for part in f"name {text}".split(", "))
-    return replace(features, sources=sources)
+    return sources
+
+
+def named_as_in_training(features: Features, needed: pd.DataFrame) -> pd.DataFrame:
+    """A column that both modalities' tables have gets its modality as a prefix, so names vary with what is given."""
+    own = set(zip(features.catalogue.index, features.catalogue["modality"], strict=True))
+    found = {}
+    for name, modality in needed["modality"].items():
+        for spelling in (f"{modality}_{name}", str(name).removeprefix(f"{modality}_"), name):
+            if (spelling, modality) in own:
+                found[name] = spelling
+    return features.values[list(found.values())].set_axis(list(found), axis=1)
 
 
 def actors_of(clips: pd.Index, rule: str | None) -> list[str]:
@@ -136,5 +151,6 @@ def _modalities_in(path: Path, needed: pd.DataFrame) -> list[str]:
             return usable
     raise UserError(
         f"'{path}' holds none of the features that the model was trained on, such as {some(needed.index, 3)}. "
-        "Give recordings, or tables made with the same tools as the study's."
+        "Give recordings, or tables made with the same tools as the study's. Where voice and face tables have the "
+        "same column names, give them as --voice-tables and --face-tables."
     )

@@ -10,10 +10,10 @@ from extract.errors import UserError, some
 from extract.unlabelled import clips_to_features
 from fusion.per_actor import FEWEST_CLIPS
 from fusion.saved import load_model
-from fusion.sources import differences
+from fusion.sources import Difference, differences
 from fusion.systems import BEST
 from pipeline.devices import choose_device
-from pipeline.new_clips import actors_of, extraction_settings, sort_inputs, with_stated_sources
+from pipeline.new_clips import actors_of, extraction_settings, named_as_in_training, sort_inputs, stated_sources
 from pipeline.settings import DeviceChoice
 
 
@@ -21,6 +21,8 @@ def predict(
     paths: str | Path | Sequence[str | Path],
     study: str | Path,
     *,
+    voice_tables: str | Path | None = None,
+    face_tables: str | Path | None = None,
     system: str = BEST,
     per_actor: bool = False,
     actors: str | Path | None = None,
@@ -37,7 +39,8 @@ def predict(
     given = [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
     model, saved = load_model(model_folder(Path(study)))
     needed = model.needs(system)
-    inputs, encoder = sort_inputs(given, needed), bool(needed["learned"].any())
+    named = {name: Path(path) for name, path in (("voice", voice_tables), ("face", face_tables)) if path}
+    inputs, encoder = sort_inputs(given, named, needed), bool(needed["learned"].any())
     settings, notes = extraction_settings(saved, model.sources, inputs, Path(study), encoder=encoder)
     chosen = choose_device(device, gpu_is_faster=True)
     clips, features = clips_to_features(inputs.media, settings.voice, settings.face, settings.features, device=chosen)
@@ -45,15 +48,11 @@ def predict(
     if features.values.empty:
         causes = some((f"{clip} (voice: {voice}; face: {face})" for clip, voice, face in table.to_numpy()), 3)
         raise UserError(f"No clip could be measured: {causes}.")
-    found = differences(model.sources, with_stated_sources(features, inputs.tables).sources, encoder=encoder)
-    if refused := [str(difference) for difference in found if difference.changes_meaning]:
-        raise UserError(" ".join([*refused, "Give the recordings themselves, or measure them as the study did."]))
-    if found:
-        notes.append(" ".join([*map(str, found), "The results hold only if the clips were measured alike."]))
+    notes += _refuse_or_note(differences(model.sources, stated_sources(features, inputs.tables), encoder=encoder))
     if saved["synthetic"]:
         notes.append("This model was trained on synthetic clips, so its results say nothing about people.")
     owners = _enough_each(actors_of(features.values.index, actors and str(actors))) if per_actor else None
-    predicted = model.predict(features.values, system=system, actors=owners)
+    predicted = model.predict(named_as_in_training(features, needed), system=system, actors=owners)
     for note in notes:
         notify(note)
     table = table.join(predicted, on="clip").assign(system=system, protocol="per_actor" if per_actor else "nested")
@@ -66,6 +65,12 @@ def model_folder(study: Path) -> Path:
         if (folder / "model.json").is_file():
             return folder
     raise UserError(f"'{study}' holds no model. Check that it is a study's folder, and run `dvc repro` in it.")
+
+
+def _refuse_or_note(found: list[Difference]) -> list[str]:
+    if refused := [str(difference) for difference in found if difference.changes_meaning]:
+        raise UserError(" ".join([*refused, "A model cannot read another source. Measure the clips as the study did."]))
+    return [" ".join([*map(str, found), "The results hold only if the clips were measured alike."])] if found else []
 
 
 def _enough_each(actors: list[str]) -> list[str]:

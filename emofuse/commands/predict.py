@@ -7,11 +7,13 @@ from typer import Argument, Option
 
 
 def command(
-    paths: Annotated[
-        list[Path], Argument(help="Videos, sound files, tables of features, or folders of them.", show_default=False)
-    ],
     study: Annotated[Path, Option(help="The study whose model is used.", show_default=False)],
     out: Annotated[Path, Option(help="The CSV file to write.", show_default=False)],
+    paths: Annotated[
+        list[Path] | None, Argument(help="Videos, sound files, tables, or folders of them.", show_default=False)
+    ] = None,
+    voice_tables: Annotated[Path | None, Option(help="Voice tables whose columns do not show what they are.")] = None,
+    face_tables: Annotated[Path | None, Option(help="Face tables whose columns do not show what they are.")] = None,
     system: Annotated[Literal["best", "best+encoder"], Option(help="Explainable features, or learned too.")] = "best",
     per_actor: Annotated[
         bool, Option("--per-actor", help="Normalise each actor by their own clips, which must vary in emotion.")
@@ -30,11 +32,20 @@ def command(
     from pipeline.settings import ComputeSettings
     from pipeline.workers import workers as spread_over
 
-    check_output(
-        out, [*paths, *([Path(actors)] if actors else [])], [study / "results", study / "work"], own_column="drivers"
-    )
+    inputs = [Path(path) for path in (*(paths or []), voice_tables, face_tables, actors) if path]
+    check_output(out, inputs, [study / "results", study / "work"], own_column="drivers")
     with spread_over(ComputeSettings(workers=workers)):
-        table = predict(paths, study, system=system, per_actor=per_actor, actors=actors, device=device, notify=print)
+        table = predict(
+            paths or [],
+            study,
+            voice_tables=voice_tables,
+            face_tables=face_tables,
+            system=system,
+            per_actor=per_actor,
+            actors=actors,
+            device=device,
+            notify=print,
+        )
     write_csv(table, out)
     missed = table.loc[table["predicted"].isna(), "clip"]
     print(f"Classified {len(table) - len(missed)} of {len(table)} clips. Wrote {out}.")

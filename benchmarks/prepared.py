@@ -1,0 +1,22 @@
+"""The real corpora's features and actor groups, for the benchmarks of the classifiers."""
+
+import pandas as pd
+
+from benchmarks.common import SCRATCH
+from benchmarks.studies import studies
+from benchmarks.whole_study import repro, run_study
+from extract.measured import Features
+from pipeline.study import Study
+
+
+def prepared(name: str, stage: str = "folds") -> Study:
+    """One of `benchmarks.studies`, brought up to date as far as a stage."""
+    folder = SCRATCH / "studies" / f"{name}-prepared"
+    if folder.exists():
+        return Study(repro(folder, stage).study)
+    return Study(run_study(folder.name, studies()[name], stage).study)
+
+
+def features_and_clips(name: str) -> tuple[Features, pd.DataFrame]:
+    study = prepared(name)
+    return study.load_features(), study.load("folds/clips")

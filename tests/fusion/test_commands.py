@@ -1,0 +1,169 @@
+"""`emofuse predict` and `emofuse transfer`, on studies made from tables and from sound."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.io import wavfile
+from typer.testing import CliRunner
+
+from emofuse.cli import app
+from extract.errors import UserError
+from pipeline.prediction import predict
+from pipeline.runner import run_stage
+from tests.fusion.generated import make_study
+
+STAGES = ["index", "voice", "face", "features", "folds", "classify", "explain", "model"]
+PITCHES = {"sad": 110, "happy": 190, "angry": 300}
+
+
+def emofuse(*words):
+    return CliRunner().invoke(app, [*map(str, words), "--workers", "1"], catch_exceptions=False).output
+
+
+def finish(study, settings):
+    quick = "classify: {protocols: [nested], models: [lda], best: false}\nfolds: {count: 3}\ncompute: {workers: 1}\n"
+    (study / "params.yaml").write_text(quick + settings)
+    for stage in STAGES:
+        run_stage(stage, study)
+    return study
+
+
+def write_tables(folder, seed, rename=None):
+    features, clips = make_study(signal=3, seed=seed)
+    for modality in ("voice", "face"):
+        features.values.filter(like=modality).to_csv(folder / f"{modality}.csv")
+    clips.drop(columns="fold").replace(rename or {}).to_csv(folder / "manifest.csv", index=False)
+    return clips
+
+
+def table_study(folder, seed, rename=None):
+    write_tables(folder, seed, rename)
+    tables = "".join(f"{name}: {{tables: {folder}/{name}.csv}}\n" for name in ("voice", "face"))
+    return finish(folder, f"corpus: {{manifest: {folder}/manifest.csv}}\n{tables}")
+
+
+def write_sounds(folder, actors):
+    generator = np.random.default_rng(actors[0])
+    time = np.arange(8000) / 16000
+    for actor in actors:
+        (folder / str(actor)).mkdir(parents=True)
+        for emotion, pitch in PITCHES.items():
+            for take in range(3):
+                tone = (time * pitch * generator.uniform(0.95, 1.05) % 1 - 0.5) / 2 + generator.normal(0, 0.01, 8000)
+                wavfile.write(folder / f"{actor}/{emotion}_{take}.wav", 16000, tone.astype(np.float32))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    return table_study(tmp_path_factory.mktemp("tables"), 0)
+
+
+@pytest.fixture(scope="module")
+def sound_study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sound")
+    corpus = f"{{folder: {write_sounds(folder / 'corpus', [1, 2, 3])}, pattern: '{{actor}}/{{emotion}}_{{take}}'}}"
+    return finish(folder, f"corpus: {corpus}\nvoice: {{version: v01b}}\nface: {{backend: none}}\n")
+
+
+@pytest.fixture
+def new(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return write_tables(tmp_path, 1)
+
+
+def test_tables_are_told_apart_by_their_columns(study, new):
+    assert "Classified 48 of 48" in emofuse("predict", "face.csv", "voice.csv", "--study", study, "--out", "out.csv")
+    found = pd.read_csv("out.csv")
+    assert found["clip"].tolist() == new["clip"].tolist()
+    assert (found["predicted"] == new["emotion"]).mean() > 0.9
+    assert found[["voice_vote", "face_vote", "drivers"]].notna().all(axis=None)
+    emofuse("predict", "face.csv", "--study", study, "--out", "out.csv")
+    assert pd.read_csv("out.csv")["voice_vote"].isna().all()
+
+
+def test_one_table_of_both_modalities_and_a_copied_model_give_the_same(study, new):
+    pd.read_csv("voice.csv").merge(pd.read_csv("face.csv")).to_csv("both.csv", sep=";", decimal=",", index=False)
+    shutil.copytree(study / "results" / "model", "copy")
+    pd.testing.assert_frame_equal(predict("both.csv", "copy"), predict(["voice.csv", "face.csv"], study))
+
+
+def test_tables_with_the_same_column_names_are_named_by_option(tmp_path, new):
+    for name in ("voice", "face"):
+        pd.read_csv(f"{name}.csv").rename(
+            columns=lambda column: column.replace("face_", "x").replace("voice_", "x")
+        ).to_csv(f"{name}.csv", index=False)
+    finish(tmp_path, "corpus: {manifest: manifest.csv}\nvoice: {tables: voice.csv}\nface: {tables: face.csv}")
+    with pytest.raises(UserError, match="--face-tables"):
+        predict("face.csv", ".")
+    both = predict([], ".", voice_tables="voice.csv", face_tables="face.csv")
+    assert predict([], ".", face_tables="face.csv")["probability"].equals(both["face_probability"])
+
+
+def test_per_actor_reads_who_performs_but_not_what(study, new):
+    plain, found = predict("face.csv", study), predict("face.csv", study, per_actor=True, actors="manifest.csv")
+    assert (found["protocol"] == "per_actor").all()
+    assert not np.allclose(found["p_joy"], plain["p_joy"], atol=0.01)
+    new[["clip", "actor"]].rename(columns=str.upper).to_csv("who.csv", sep=";", index=False)
+    assert predict("face.csv", study, per_actor=True, actors="who.csv").equals(found)
+    new.assign(actor=new.index // 2).to_csv("who.csv", index=False)
+    with pytest.raises(UserError, match="at least 8 clips"):
+        predict("face.csv", study, per_actor=True, actors="who.csv")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("face.csv --out face.csv", "among the inputs"),
+        ("face.csv --out manifest.csv", "would be lost"),
+        ("face.csv --out out.wav", "ends in .csv"),
+        ("manifest.csv --out out.csv", "none of the features"),
+        ("nowhere --out out.csv", "does not exist"),
+        ("face.csv --out out.csv --per-actor", "do not say who"),
+        ("face.csv --out out.csv --actors one", "only used with --per-actor"),
+        ("face.csv --out out.csv --per-actor --actors folders", "No actor was found"),
+        ("face.csv --out out.csv --system best+encoder", "no system"),
+    ],
+)
+def test_mistakes_get_a_message(study, new, words, message):
+    with pytest.raises(UserError, match=message):
+        emofuse("predict", *words.split(), "--study", study)
+
+
+def test_a_model_of_tables_refuses_recordings(study, tmp_path):
+    with pytest.raises(UserError, match="cannot make from recordings"):
+        predict(write_sounds(tmp_path, [9]), study)
+    with pytest.raises(UserError, match="holds no model"):
+        predict(tmp_path, tmp_path)
+
+
+def test_recordings_are_measured_as_the_studys_were_and_a_bad_one_keeps_its_row(sound_study, tmp_path):
+    (write_sounds(tmp_path, [9]) / "9" / "empty.wav").touch()
+    for options in ({}, {"per_actor": True, "actors": "folders"}):
+        found = predict(tmp_path, sound_study, **options).set_index("clip")
+        assert found.loc["9/empty", "voice_status"] != "ok"
+        assert pd.isna(found.loc["9/empty", "predicted"])
+        assert all(clip.startswith(f"9/{emotion}") for clip, emotion in found["predicted"].drop("9/empty").items())
+
+
+def test_an_extracted_table_is_accepted_only_from_the_studys_version(sound_study, tmp_path):
+    sounds, table = write_sounds(tmp_path / "new", [9]), tmp_path / "features.csv"
+    emofuse("extract", sounds, "--face", "none", "--voice", "v01b", "--out", table)
+    np.testing.assert_allclose(predict(table, sound_study)["p_sad"], predict(sounds, sound_study)["p_sad"], atol=1e-4)
+    emofuse("extract", sounds, "--face", "none", "--out", table)
+    with pytest.raises(UserError, match="version is v01b for the training clips and v02"):
+        predict(table, sound_study)
+
+
+def test_transfer_matches_synonyms_and_paired_labels(study, tmp_path):
+    other = table_study(tmp_path, 2, {"anger": "Angry", "joy": "glee"})
+    assert "angry as anger" in (said := emofuse("transfer", study, other))
+    assert "no match: glee, joy" in said
+    outputs = ["--out", tmp_path / "scores.csv", "--predictions", tmp_path / "each.csv"]
+    assert "glee as joy" in emofuse("transfer", study, other, "--same", "joy=glee", *outputs)
+    assert pd.read_csv(tmp_path / "scores.csv")["uar"].min() > 0.9
+    assert len(pd.read_csv(tmp_path / "each.csv")) == 2 * 48
+    with pytest.raises(UserError, match="Did you mean 'glee'"):
+        emofuse("transfer", study, other, "--same", "joy=gle")

@@ -1,0 +1,133 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from extract.errors import UserError
+from fusion.final import fit_final
+from fusion.saved import load_model, save_model
+from fusion.sources import differences
+from fusion.transfer import Corpus, transfer
+from tests.fusion.generated import EMOTIONS, accuracy, make_study, probabilities, with_encoder, without
+
+
+@pytest.fixture(scope="module")
+def model():
+    features, clips = make_study(actors=6, folds=3, takes=12)
+    return fit_final(with_encoder(features, clips), clips)
+
+
+@pytest.fixture
+def new():
+    return make_study(actors=40, seed=1)
+
+
+def test_probabilities_are_calibrated_on_new_actors(model, new):
+    features, clips = new
+    for values in (features.values, features.values.filter(like="face")):
+        found = model.predict(values)
+        assert (found["predicted"] == clips["emotion"].to_numpy()).mean() == pytest.approx(
+            found["probability"].mean(), abs=0.07
+        )
+
+
+def test_votes_and_drivers_point_at_the_cause(model, new):
+    values = new[0].values.iloc[:1] * 0
+    values[["voice_1", "face_3"]] = 4, 1.5
+    found = model.predict(values).iloc[0]
+    assert found[["predicted", "voice_vote", "face_vote"]].tolist() == [EMOTIONS[1], EMOTIONS[1], EMOTIONS[3]]
+    assert found["drivers"].startswith("VOICE_1: high (+")
+
+
+def test_learned_features_are_one_driver(model, new):
+    found = model.predict(with_encoder(*new).values, system="best+encoder")
+    assert found["drivers"].str.startswith("Learned voice features").mean() > 0.9
+
+
+def test_other_clips_matter_only_when_actors_are_named(model, new):
+    features, clips = new
+    together, alone = model.predict(features.values), model.predict(features.values.iloc[:1])
+    np.testing.assert_allclose(probabilities(together)[:1], probabilities(alone), atol=1e-5)
+    shifted = model.predict(features.values + 0.5 * np.eye(16)[0], actors=clips["actor"])
+    assert np.abs(probabilities(shifted) - probabilities(together)).max() > 0.1
+
+
+def test_missing_modalities(model, new):
+    features, clips = new
+    found = model.predict(without(without(features, "face", clips.index < 2), "voice", clips.index == 0).values)
+    assert found.iloc[0].drop("drivers").isna().all()
+    assert found["drivers"].iloc[0] == ""
+    assert found["predicted"].iloc[1] == found["voice_vote"].iloc[1]
+    assert "FACE" not in found["drivers"].iloc[1]
+
+
+def test_part_of_a_modality_is_refused(model, new):
+    with pytest.raises(UserError, match=r"lack 1 of the features .* face_2"):
+        model.predict(new[0].values.drop(columns="face_2"))
+    with pytest.raises(UserError, match="No clip has any"):
+        model.predict(new[0].values.add_prefix("x"))
+
+
+def test_a_saved_model_predicts_the_same(model, new, tmp_path):
+    save_model(model, {"voice": {"version": "v02"}}, tmp_path)
+    loaded, extraction = load_model(tmp_path)
+    assert extraction == {"voice": {"version": "v02"}}
+    values = with_encoder(*new).values
+    for options in ({}, {"system": "best+encoder", "actors": new[1]["actor"]}):
+        assert loaded.predict(values, **options).equals(model.predict(values, **options))
+
+
+def test_a_model_of_a_later_format_or_with_pickles_is_refused(model, tmp_path):
+    save_model(model, {}, tmp_path)
+    np.savez(tmp_path / "arrays.npz", **{name: np.array([{}]) for name in np.load(tmp_path / "arrays.npz").files})
+    with pytest.raises(UserError, match=r"damaged.*allow_pickle"):
+        load_model(tmp_path)
+    (tmp_path / "model.json").write_text(json.dumps({"format": 2}))
+    with pytest.raises(UserError, match="has format 2"):
+        load_model(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("modality", "change", "refused"),
+    [
+        ("face", {"name": "pyfeat"}, True),
+        ("face", {"version": "2"}, False),
+        ("voice", {"version": "v01a"}, True),
+        ("voice", {"rate": "48000"}, True),
+        ("voice", {"rate": None}, False),
+        ("voice", {"opensmile": "2.7"}, False),
+    ],
+)
+def test_which_differences_of_source_change_a_features_meaning(modality, change, refused):
+    trained = {
+        "voice": {"name": "opensmile", "version": "v02", "rate": "16000", "opensmile": "2.6"},
+        "face": {"name": "mesh", "version": "1"},
+    }
+    (found,) = differences(trained, trained | {modality: trained[modality] | change})
+    assert found.changes_meaning == refused
+
+
+def test_transfer_uses_what_the_corpora_share_and_no_label_of_the_target():
+    source, (features, clips) = Corpus(*make_study(signal=3)), make_study(signal=3, seed=1, width=6)
+    features.sources["voice"]["rate"] = "48000"
+    clips["emotion"] = clips["emotion"].replace("fear", "awe")
+    found, notes = transfer(source, Corpus(features, clips))
+    assert list(found.filter(regex="^p_")) == ["p_<b>calm</b>", "p_anger", "p_joy"]
+    assert accuracy(found) > 0.9
+    assert "6 voice, 6 face" in notes[1]
+    assert "sampling rate" in notes[-1]
+    swapped, _ = transfer(source, Corpus(features, clips.replace({"emotion": {"joy": "anger", "anger": "joy"}})))
+    assert np.array_equal(probabilities(swapped), probabilities(found))
+
+
+def test_transfer_refuses_corpora_that_overlap_or_share_nothing():
+    features, clips = make_study()
+    renamed = replace(features, values=features.values.add_prefix("x"))
+    for other, message in (
+        (Corpus(features, clips), "same recordings"),
+        (Corpus(features, clips.assign(emotion="awe")), "share no emotion"),
+        (Corpus(renamed, clips), "share no feature"),
+    ):
+        with pytest.raises(UserError, match=message):
+            transfer(Corpus(features, clips), other)
