@@ -10,7 +10,7 @@ from extract.errors import UserError, suggest
 from extract.labels import tidy_label
 from fusion.heldout import HeldOut
 from fusion.metrics import confusion
-from reports.drawing import SEQUENTIAL, add_colour_bar, heat_map, write_cells
+from reports.drawing import SEQUENTIAL, add_colour_bar, heat_map, room_below, write_cells
 from reports.style import COLUMN_AND_A_HALF, ONE_COLUMN, TWO_COLUMNS, Chart, new_figure, styled
 from reports.words import PROTOCOLS, count, system_name
 
@@ -57,6 +57,8 @@ def merge_emotions(predictions: pd.DataFrame, rules: Sequence[str]) -> pd.DataFr
 def typed_emotions(lists: Iterable[str], present: Sequence[str], origin: str) -> list[str]:
     """The emotions in lists typed with commas. A label that holds a comma is given on its own."""
     names = [name for text in lists for name in ([text] if tidy_label(text) in present else text.split(","))]
+    if names and not any(map(str.strip, names)):
+        raise UserError(f"{origin} names no emotion. Choose from: {', '.join(present)}.")
     return named_emotions(filter(str.strip, names), present, origin)
 
 
@@ -94,7 +96,7 @@ def confusion_chart(
     shown = counts if normalise == "none" else 100 * shares
     size = max(counts.shape)
     width = ONE_COLUMN if size <= 6 else COLUMN_AND_A_HALF if size <= 18 else TWO_COLUMNS
-    figure = new_figure(width, min(width * 0.87, 1.5 + 0.34 * len(counts)))
+    figure = new_figure(width, room_below(counts.columns) + min(width * 0.74, 0.8 + 0.3 * len(counts)))
     axes = figure.subplots()
     top = 100 if normalise in totals else shown.max(axis=None)
     mesh = heat_map(axes, shown, SEQUENTIAL, Normalize(0, top))

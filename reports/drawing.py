@@ -18,6 +18,11 @@ SEQUENTIAL = LinearSegmentedColormap.from_list("blues", ["#f6f9fc", "#7fb2d9", "
 DIVERGING = LinearSegmentedColormap.from_list("blue_red", ["#0b4a85", "#86b6dc", "#f8f8f6", "#eda57a", "#9c2f10"])
 
 
+def room_below(labels: Iterable[str]) -> float:
+    """The height in inches that the slanted labels of a heat map's columns take."""
+    return 0.25 + 0.045 * max(len(shorten(label)) for label in labels)
+
+
 def label_rows(axes: Axes, labels: Iterable[str], limit: int = 24) -> None:
     """Name the rows 0, 1, ... from the top down."""
     names = [shorten(label, limit) for label in labels]
@@ -58,6 +63,8 @@ def write_cells(axes: Axes, mesh: QuadMesh, texts: np.ndarray, *, size: float, b
 
 
 def add_colour_bar(axes: Axes, mesh: QuadMesh, label: str) -> None:
+    if len(axes.get_yticks()) < 14:
+        label = wrap(label, 22)
     bar = axes.figure.colorbar(mesh, ax=axes, label=label, shrink=0.6, aspect=25, pad=0.015, fraction=0.03)
     bar.ax.spines[:].set_visible(False)
 

@@ -108,11 +108,8 @@ def _profile_views(results: Results, profiles: pd.DataFrame) -> Iterator[dict[st
     picked = "Picked as the most extreme of many, so they will be somewhat less extreme in new actors."
     views = {"Main measures": (profiles[profiles["main"]], scale), "Most distinctive": (strongest, f"{scale} {picked}")}
     for name, (rows, about) in views.items():
-        yield {
-            "name": name,
-            "about": about,
-            "panels": [_panel(m, rows[rows["modality"] == m]) for m in results.modalities],
-        }
+        panels = [_panel(m, rows[rows["modality"] == m], rows["z"], digits=2) for m in results.modalities]
+        yield {"name": name, "about": about, "panels": panels}
     panels, meanings = [], []
     for modality in results.modalities:
         if len(rows := explained_system(results, modality)):
@@ -122,15 +119,17 @@ def _profile_views(results: Results, profiles: pd.DataFrame) -> Iterator[dict[st
             labels = top["feature"].map(results.features.catalogue["label"])
             if method == "contribution":
                 labels += top["direction"].map({1: " (higher)", -1: " (lower)"}).fillna("")
-            panels.append(_panel(system_name(system), top.assign(z=top["importance"], label=labels, **ends), digits=3))
+            bars = top.assign(z=top["importance"], label=labels, **ends)
+            panels.append(_panel(system_name(system), bars, bars["z"], digits=3))
             meanings += [explain_importance(system, method)[1]]
     if panels:
         about = [*dict.fromkeys(meanings), "Lines show the SD over the folds.", PROTOCOLS[protocol].stamp]
         yield {"name": "Used by the classifiers", "about": " ".join(about), "panels": panels}
 
 
-def _panel(title: str, rows: pd.DataFrame, digits: int = 2) -> dict[str, Any]:
+def _panel(title: str, rows: pd.DataFrame, scale: pd.Series, digits: int) -> dict[str, Any]:
+    """Bars for every emotion, on an axis that has room for all the values in `scale`."""
+    reach = float(scale.abs().max()) if len(scale) else 0
     cells = rows[["label", "z", "low", "high"]].round(digits + 1).astype(object).where(pd.notna, None)
     by_emotion = [(emotion, part.to_numpy().tolist()) for emotion, part in cells.groupby(rows["emotion"])]
-    reach = float(rows["z"].abs().max()) if len(rows) else 0
     return {"title": capital(title), "digits": digits, "reach": 1.15 * reach or 1, "rows": by_emotion}

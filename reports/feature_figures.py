@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import CenteredNorm
 
-from reports.drawing import DIVERGING, ROW, add_colour_bar, heat_map, label_rows, write_cells
+from reports.drawing import DIVERGING, ROW, add_colour_bar, heat_map, label_rows, room_below, write_cells
 from reports.style import (
     COLUMN_AND_A_HALF,
     INK,
@@ -57,7 +57,7 @@ def importance_chart(importance: pd.DataFrame, catalogue: pd.DataFrame, emotions
         for column in ("importance", "arrow")
     )
     unit, meaning = explain_importance(system, method)
-    figure = new_figure(_width(emotions), 1.1 + ROW * len(values))
+    figure = new_figure(_width(emotions), room_below(emotions) + 0.2 + ROW * max(len(values), 8))
     axes = figure.subplots()
     mesh = heat_map(axes, values.set_axis(kept["label"]), DIVERGING, CenteredNorm(), row_limit=_LABEL)
     write_cells(axes, mesh, marks.fillna("").to_numpy(), size=5)
@@ -105,7 +105,7 @@ def profiles_chart(profiles: pd.DataFrame, emotions: list[str]) -> Chart:
         profiles.pivot(index="feature", columns="emotion", values=column).reindex(index=labels.index, columns=emotions)
         for column in ("z", "low", "high")
     )
-    figure = new_figure(_width(emotions), 1.1 + 0.145 * len(values))
+    figure = new_figure(_width(emotions), room_below(emotions) + 0.2 + ROW * max(len(values), 8))
     axes = figure.subplots()
     mesh = heat_map(axes, values.set_axis(labels), DIVERGING, CenteredNorm(), row_limit=_LABEL)
     write_cells(axes, mesh, np.select([low > 0, high < 0], ["+", "−"], ""), size=6)

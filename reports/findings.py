@@ -57,10 +57,13 @@ def _fusion(results: Results) -> Iterator[Finding]:
     system = results.system if results.system in set(fused) else fused.iloc[0]
     single = results.rows("score/scores", "best_single").iloc[0]
     how = "" if system == results.system else f" (“{system_name(system)}”)"
+    alone = [percent(uar) for name in results.modalities for uar in results.rows("score/scores", f"{name}/best")["uar"]]
+    opening = f"The voice alone gave a UAR of {alone[0]}, and the face {alone[1]}. " if len(alone) == 2 else ""
+    chosen = "" if results.protocol == "paper" else ", chosen on training actors"
     yield (
         "Fusion",
-        f"The better of voice and face alone reached a UAR of {percent(single['uar'])} and an AUC of "
-        f"{number(single['auc'])}. Using both{how} {_change(results, system)}",
+        f"{opening}Against the best single modality{chosen} (UAR {percent(single['uar'])}, AUC "
+        f"{number(single['auc'])}), using both{how} {_change(results, system)}",
     )
 
 
@@ -133,7 +136,8 @@ def _exclusions(results: Results) -> Iterator[Finding]:
         if len(causes) > _NAMED:
             named.append(f"{causes.iloc[_NAMED:].sum():,} for other causes, listed under Data")
         verb = "was" if causes.sum() == 1 else "were"
-        text = f"Of the {len(clips):,} clips found, {causes.sum():,} {verb} excluded: {listing(named)}."
+        why = f" ({causes.index[0]})" if len(causes) == 1 else f": {listing(named)}"
+        text = f"Of the {len(clips):,} clips found, {causes.sum():,} {verb} excluded{why}."
     lacking = {name: int((kept[f"{name}_status"] != OK).sum()) for name in results.modalities}
     if parts := [f"the {name} is missing in {count(amount, 'clip')}" for name, amount in lacking.items() if amount]:
         scored = results.predictions["clip"].nunique()
@@ -154,7 +158,7 @@ def _change(results: Results, system: str) -> str:
     uar, auc = rows.loc["uar"], rows.loc["auc"]
     clear = [name.upper() for name, p in rows["p_holm"].items() if _significant(results, p)]
     verdicts = {
-        0: "Neither change can be told from none with this many actors.",
+        0: "Neither change is statistically significant.",
         1: f"Only the change in {''.join(clear)} is statistically significant.",
         2: "Both changes are statistically significant.",
     }

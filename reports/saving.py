@@ -7,6 +7,7 @@ from extract.output import replacing, write_csv
 from reports.style import WARNING, Chart, styled
 
 SYNTHETIC = "Synthetic data: says nothing about people."
+_STAMP_LINE = 0.15  # inches
 
 # Without dates, the same results give the same files.
 _METADATA: dict[str, dict] = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
@@ -19,6 +20,7 @@ def save_chart(
     """Write each picture in the format of its suffix."""
     figure = chart.figure
     if stamp := "\n".join(filter(None, [SYNTHETIC if synthetic else "", chart.stamp])):
+        figure.set_figheight(figure.get_figheight() + _STAMP_LINE * len(stamp.splitlines()))
         figure.suptitle(stamp, color=WARNING, fontsize=7, fontweight="bold")
     # Laying out costs as much as drawing, so do it once for all formats.
     if engine := figure.get_layout_engine():

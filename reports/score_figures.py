@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from reports.drawing import ROW, SEQUENTIAL, add_colour_bar, heat_map, label_rows, write_cells
+from reports.drawing import ROW, SEQUENTIAL, add_colour_bar, heat_map, label_rows, room_below, write_cells
 from reports.style import (
     COLUMN_AND_A_HALF,
     INK,
@@ -34,7 +34,7 @@ def in_reading_order(scores: pd.DataFrame) -> pd.DataFrame:
 def coverage_chart(clips: pd.DataFrame, emotions: list[str]) -> Chart:
     counts = pd.crosstab(clips["actor"], clips["emotion"])[emotions]
     named = len(counts) <= _MOST_NAMED_ACTORS
-    figure = new_figure(COLUMN_AND_A_HALF, 1.1 + ROW * min(len(counts), _MOST_NAMED_ACTORS))
+    figure = new_figure(COLUMN_AND_A_HALF, room_below(emotions) + 0.3 + ROW * min(len(counts), _MOST_NAMED_ACTORS))
     axes = figure.subplots()
     mesh = heat_map(axes, counts.where(counts > 0), SEQUENTIAL, Normalize(0, 1.6 * counts.max(axis=None)))
     if named:

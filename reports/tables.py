@@ -68,8 +68,8 @@ def quality(results: Results) -> Iterator[Row]:
 def groups(results: Results) -> Iterator[Row]:
     for row in results["folds/groups"].itertuples():
         yield {
-            "Actors": row.actors,
             "Group": row.fold,
+            "Actors": row.actors,
             "Clips": row.clips,
             "Emotions absent": row.absent_emotions or "–",
         }
@@ -97,9 +97,9 @@ def comparisons(results: Results) -> Iterator[Row]:
             "_group": f"Against “{system_name(str(baseline))}”",
             "System": system_name(str(system)),
             "AUC": f"{number(auc['difference'], signed=True)} ({span(auc['low'], auc['high'])})",
-            "p, AUC": p_value(auc["p_holm"]).removeprefix("p ").removeprefix("= "),
+            "p (AUC)": p_value(auc["p_holm"]).removeprefix("p ").removeprefix("= "),
             "UAR, points": f"{number(100 * uar['difference'], 1, signed=True)} ({' to '.join(points)})",
-            "p, UAR": p_value(uar["p_holm"]).removeprefix("p ").removeprefix("= "),
+            "p (UAR)": p_value(uar["p_holm"]).removeprefix("p ").removeprefix("= "),
         }
 
 
@@ -112,7 +112,7 @@ def emotions(results: Results) -> Iterator[Row]:
             "Recall": percent(row.recall),
             f"{level(results.confidence)} interval": span(row.recall_low, row.recall_high, share=True),
             "Unbiased hit rate": number(row.unbiased_hit_rate),
-            "Its chance level": number(row.unbiased_hit_rate_chance),
+            "Its chance level": number(row.unbiased_hit_rate_chance, 4),
         }
 
 
@@ -125,7 +125,7 @@ def subgroups(results: Results) -> Iterator[Row]:
 def members(results: Results) -> Iterator[Row]:
     for row in results.rows("classify/training").itertuples():
         if row.settings:
-            yield {"Chosen in training": row.settings, "Held-out group": row.fold}
+            yield {"Group": row.fold, "Chosen in training": row.settings}
 
 
 def categories(results: Results) -> Iterator[Row]:

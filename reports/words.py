@@ -23,7 +23,7 @@ PROTOCOLS = {
         "Normalised per actor (per_actor)",
         "Each actor's features were normalised by that actor's own clips, without their labels. These scores hold "
         "only if a new actor brings a similar spread of emotions.",
-        "Features normalised per actor: holds only for actors with a similar spread of emotions.",
+        "Normalised by each held-out actor's own clips.",
     ),
     "paper": Protocol(
         "As published, optimistic (paper)",
@@ -140,7 +140,9 @@ def span(low: float, high: float, *, share: bool = False) -> str:
 
 
 def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {number(p)}"
+    """With a fourth decimal where three would hide which side of a usual limit it is on."""
+    hidden = round(p, 3) in (0.1, 0.05, 0.01) and round(p, 4) != round(p, 3)
+    return "p < 0.001" if p < 0.001 else f"p = {number(p, 4 if hidden else 3)}"
 
 
 def count(amount: int, noun: str) -> str:

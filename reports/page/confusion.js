@@ -36,7 +36,7 @@
     const matrix = byId("confusion-matrix");
     matrix.style.setProperty("--cell", `${Math.max(24, Math.min(56, Math.floor(500 / emotions.length)))}px`);
     matrix.replaceChildren(
-      element("thead", {}, element("tr", {}, element("th"), ...heads)),
+      element("thead", {}, element("tr", {}, element("th", {}, "Answer →\nPortrayed ↓"), ...heads)),
       element("tbody", {}, ...rows),
     );
   }

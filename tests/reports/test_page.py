@@ -1,0 +1,160 @@
+import html
+import re
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from extract.errors import UserError
+from reports.findings import findings
+from reports.methods import cited_in, methods
+from reports.profiles import emotion_profiles
+from reports.report import without_folders
+from reports.settings import ReportSettings
+from reports.words import p_value, system_name
+from tests.reports.studies import make_study, page_without_figures
+
+
+def text_of(page):
+    visible = re.sub(r"<(script|style).*?</\1>|<[^>]+>", " ", page, flags=re.DOTALL)
+    return " ".join(html.unescape(visible).split())
+
+
+def with_table(results, name, **columns):
+    return replace(results, tables={**results.tables, name: results[name].assign(**columns)})
+
+
+def test_the_findings_quote_the_stored_scores(results):
+    found, scores = dict(findings(results)), results["score/scores"].set_index(["system", "protocol"])
+    for heading, protocol in (("Recognition", "nested"), ("Normalised per actor", "per_actor")):
+        row = scores.loc["best", protocol]
+        assert f"{row.auc:.3f} ({row.auc_low:.3f} to {row.auc_high:.3f})" in found[heading]
+        assert f"{row.uar:.1%}" in found[heading]
+    gain = 100 * (scores["uar"]["best", "nested"] - scores["uar"]["best_single", "nested"])
+    assert f"changed the UAR by {gain:+.1f} percentage points".replace("-", "−") in found["Fusion"]
+    assert found["Excluded"] == (
+        "Of the 90 clips found, 1 was excluded (in the manifest, but no file was found). "
+        "The face is missing in 1 clip of those analysed; the scores rest on 88 clips."
+    )
+
+
+def test_the_commonest_confusion_is_named_first(results):
+    predictions = results["classify/predictions"]
+    certain = pd.get_dummies(predictions["emotion"].replace({"sadness": "joy"}), prefix="p", dtype=float)
+    found = dict(findings(with_table(results, "classify/predictions", **certain, p_sadness=0.0)))
+    assert found["Confusions"].endswith("were sadness taken for joy (18 of 18 clips).")
+
+
+@pytest.mark.parametrize(
+    ("recalls", "expected"),
+    [
+        ({"joy": 0.9, "anger": 0.1}, r"best for joy \(90%\), .*, and worst for anger \(10%\)\."),
+        ({}, r"Every emotion was recognised in 50% of its clips\."),
+    ],
+)
+def test_emotions_that_tie_are_not_ranked(results, recalls, expected):
+    recall = results["score/emotions"]["emotion"].map(recalls).fillna(0.5)
+    assert re.search(expected, dict(findings(with_table(results, "score/emotions", recall=recall)))["Emotions"])
+
+
+@pytest.mark.parametrize(
+    ("p", "words"), [(0.004, ("Both changes", "better than chance")), (0.2, ("Neither", "cannot be"))]
+)
+def test_significance_is_claimed_only_where_the_tests_show_it(results, p, words):
+    found = dict(findings(with_table(with_table(results, "score/comparisons", p_holm=p), "score/permutation", p=p)))
+    assert words[0] in found["Fusion"]
+    assert words[1] in found["Recognition"]
+
+
+def test_the_page_names_every_lost_clip_and_no_folder(study):
+    page = (study.results / "report.html").read_text(encoding="utf-8")
+    assert "Excluded in the manifest, but no file was found <b>5-4-2" in text_of(page)
+    assert "Analysed without the face not in the face tables <b>0-0-0" in text_of(page)
+    assert str(study.root.parent) not in page
+    assert "some one" not in page
+    assert '"0.mp4"' in page
+    assert set(re.findall(r"data:(\w+/\w+)", page)) == {"image/webp"}
+
+
+@pytest.mark.parametrize(
+    ("text", "shared"),
+    [
+        ("/home/jo doe/study/a.mp4", "a.mp4"),
+        ("could not open '/data/x/a.mp4': broken", "could not open 'a.mp4': broken"),
+        (r"C:\Users\Jo Doe\a.mp4", "a.mp4"),
+        (r'"C:\\Users\\jo\\model"', '"model"'),
+        (r"\\server\share\a.mp4", "a.mp4"),
+        ("~/models/whisper", "whisper"),
+        *((text, text) for text in ["late/product", "actor01/joy", "joy / pride / awe", "https://doi.org/10.1/a"]),
+    ],
+)
+def test_paths_keep_only_their_file_names(text, shared):
+    assert without_folders({"nested": [text]}) == {"nested": [shared]}
+
+
+def test_the_methods_follow_the_settings_and_cite_what_they_name(results):
+    text = " ".join(methods(results).values())
+    for fact in ("89 clips", "3 groups", "99 times", "400 iterations", "k from 2 to 6", "drawn 3 times", "synthetic"):
+        assert fact in text
+    named = set(re.findall(r"(\w+)(?: et al\.| & \w+)?,? \(?((?:19|20)\d\d)[;)]", text))
+    references = cited_in(text)
+    assert len(named) > 12
+    assert [(a, year) for a, year in named if not any(a in line and f"({year})" in line for line in references)] == []
+    assert not any("Py-Feat" in line for line in references)
+
+
+def test_geometric_measures_are_not_called_action_units(results):
+    face = results.features.sets["face/aus"]
+    sets = {"voice/egemaps": results.features.sets["voice/egemaps"], "face/geometry": face}
+    text = methods(replace(results, features=replace(results.features, sets=sets)))["Face"]
+    assert "geometric measures" in text
+    assert "intensities" not in text
+
+
+def test_a_profile_is_the_mean_over_actors_of_their_own_z_scores(results):
+    clips = results["folds/clips"].set_index("clip").assign(value=results.features.values["loudness_sma3_amean"])
+    by_actor = [
+        ((own["value"] - own["value"].mean()) / own["value"].std())[own["emotion"] == "anger"].mean()
+        for _, own in clips.groupby("actor")
+    ]
+    profiles = emotion_profiles(results.features, results["folds/clips"], 0.95).set_index(["emotion", "feature"])
+    row, margin = profiles.loc["anger", "loudness_sma3_amean"], 2.5706 * pd.Series(by_actor).sem()
+    assert [row["z"], row["high"] - row["z"]] == pytest.approx([sum(by_actor) / 6, margin], rel=1e-4)
+
+
+def test_the_order_of_emotions_is_the_users(results):
+    assert replace(results, settings=ReportSettings(emotion_order=["Sadness", "joy"])).emotions[:2] == [
+        "sadness",
+        "joy",
+    ]
+    with pytest.raises(UserError, match=r"report.emotion_order names 'jyo'.*Did you mean 'joy'"):
+        _ = replace(results, settings=ReportSettings(emotion_order=["jyo"])).emotions
+
+
+def test_the_smallest_study_reads_right(tmp_path):
+    """One modality, one model, the paper's protocol, three actors, and labels that the emotion space does not know."""
+    classify = {"protocols": ["paper"], "models": ["knn"], "best": False}
+    study = make_study(tmp_path, emotions=["foo", "bar"], actors=3, takes=2, modalities=["face"], classify=classify)
+    text = text_of(page_without_figures(study))
+    assert "the system “Face: k-NN (Action Units)” recognised" in text
+    assert "These scores are optimistic" in text.partition("Fusion")[0]
+    assert "Only the face was measured" in text
+    assert "Measuring the voice Not measured" in text
+    assert not re.search(r"\b(nan|None|Best combination|had not been trained)\b", text)
+
+
+@pytest.mark.parametrize(
+    ("system", "name"),
+    [
+        ("early/gemaps+aus/knn", "Early fusion: k-NN (GeMAPS + Action Units)"),
+        ("late/elastic_net", "Late fusion: stacked Elastic Net"),
+        ("face/geometry/random_forest", "Face: Random Forest (geometric measures)"),
+    ],
+)
+def test_systems_have_plain_names(system, name):
+    assert system_name(system) == name
+
+
+@pytest.mark.parametrize(("p", "text"), [(0.0004, "p < 0.001"), (0.05, "p = 0.050"), (0.0503, "p = 0.0503")])
+def test_a_p_value_shows_which_side_of_the_limit_it_is_on(p, text):
+    assert p_value(p) == text
