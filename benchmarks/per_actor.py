@@ -31,7 +31,11 @@ def measure(name: str) -> pd.Series:
         model = fit_final(replace(features, values=features.values.loc[training["clip"]]), training)
         cases = [("not normalised", None), ("all clips", tested["actor"].tolist())]
         for unit, sizes in (("clip", (32, 16, 8, 4, 2)), ("emotion", (8, 4, 2, 1))):
-            cases += [(f"{size} {unit}s", dealt(tested, unit, size, generator)) for size in sizes for _ in range(DEALS)]
+            cases += [
+                (f"{unit}s per actor: {size}", dealt(tested, unit, size, generator))
+                for size in sizes
+                for _ in range(DEALS)
+            ]
         labels = tested["emotion"].map(model.emotions.index).to_numpy()
         for case, actors in cases:
             found = model.predict(features.values.loc[tested["clip"]], actors=actors)

@@ -36,7 +36,7 @@ class Linear:
         return replace(self, coefficients=self.coefficients * factors)
 
 
-def fit_elastic_net(training: Training, grid: list[Setting], tolerance: float = _TOLERANCE) -> Linear:
+def fit_elastic_net(training: Training, grid: list[Setting]) -> Linear:
     """The paper's one-vs-rest Elastic Net, at the optimum that its SGD approaches.
 
     All emotions and L1 ratios of one alpha are solved at once, starting from the solutions for the alpha above.
@@ -52,18 +52,20 @@ def fit_elastic_net(training: Training, grid: list[Setting], tolerance: float = 
         nearest = above[np.abs(ratios[step, None] - ratios[above]).argmin(axis=1)]
         start = solutions[nearest].reshape(-1, 1, x.shape[1])
         targets = np.tile(training.targets, (len(step), 1))[:, None]
+        # As in SGDClassifier, only the emotion's own clips are reweighted against the rest.
+        weights = np.where(targets, training.weights, 1 / len(x))
         l1 = np.repeat(alpha * ratios[step], classes)
-        solved = solve(x, training.weights, targets, start, l1, alpha - l1, tolerance)
+        solved = solve(x, weights, targets, start, l1, alpha - l1, _TOLERANCE)
         solutions[step], above = solved.reshape(len(step), classes, -1), step
     return _uncentred(solutions, centre, one_vs_rest=True)
 
 
-def fit_logistic(training: Training, grid: list[Setting], tolerance: float = 4 * _TOLERANCE) -> Linear:
+def fit_logistic(training: Training, grid: list[Setting]) -> Linear:
     """Multinomial logistic regression with a ridge penalty."""
     x, centre = _centred(training)
     alphas = np.array([setting["alpha"] for setting in grid])
     start = np.zeros((len(grid), training.classes, x.shape[1]), np.float32)
-    return _uncentred(solve(x, training.weights, training.targets, start, 0 * alphas, alphas, tolerance), centre)
+    return _uncentred(solve(x, training.weights, training.targets, start, 0 * alphas, alphas, 4 * _TOLERANCE), centre)
 
 
 def _centred(training: Training) -> tuple[np.ndarray, np.ndarray]:

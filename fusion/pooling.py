@@ -82,7 +82,7 @@ def _opinions(members: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     known = stacked > 0
     logs = np.log(np.where(known, stacked, 1))
     logs -= logs.sum(axis=2, keepdims=True) / np.maximum(known.sum(axis=2, keepdims=True), 1)
-    return logs * known, known.any(axis=0)
+    return logs * known, known.max(axis=0)
 
 
 def _pooled(weights: np.ndarray, opinions: np.ndarray, possible: np.ndarray) -> np.ndarray:

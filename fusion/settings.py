@@ -14,16 +14,16 @@ Protocol = Literal["nested", "per_actor", "paper"]
 class ClassifySettings(Block):
     """Which classifiers are trained, and under which protocols."""
 
-    protocols: list[Protocol] = Field(["nested", "per_actor"], min_length=1)
+    protocols: list[Protocol] = Field(default=["nested", "per_actor"], min_length=1)
     """nested (held-out actors affect nothing), per_actor (their own clips normalise them), paper (optimistic)."""
 
-    models: list[str] = Field(["elastic_net", "random_forest"])
+    models: list[str] = Field(default=["elastic_net", "random_forest"])
     """Run on each modality and in early fusion; also knn, decision_tree, xgboost, logistic, lda and kernel_lda."""
 
-    extra_sets: list[str] = Field([])
+    extra_sets: list[str] = Field(default=[])
     """Feature sets to run the models on besides each modality's basic one, such as voice/gemaps or face/extended."""
 
-    rules: list[str] = Field(["max", "sum", "product"])
+    rules: list[str] = Field(default=["max", "sum", "product"])
     """Ways to fuse the best voice and face models; also weighted, rule, and any model's name for stacking."""
 
     best: bool = True
@@ -32,7 +32,7 @@ class ClassifySettings(Block):
     search: Literal["compact", "paper"] = "compact"
     """compact grids of settings, or paper for 240 Elastic Nets and 181 values of k."""
 
-    trees: int = Field(200, ge=4, le=5000)
+    trees: int = Field(default=200, ge=4, le=5000)
     """Trees in a random forest."""
 
     @field_validator("protocols", "models", "extra_sets", "rules")
@@ -66,5 +66,5 @@ class ExplainSettings(Block):
     systems: list[str] | None = None
     """The systems to explain; null takes `best` and the linear models and forests on each modality's basic features."""
 
-    repeats: int = Field(3, ge=1, le=1000)
+    repeats: int = Field(default=3, ge=1, le=1000)
     """How often each family of features is shuffled among a held-out actor's clips."""

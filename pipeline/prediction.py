@@ -51,7 +51,9 @@ def predict(
     notes += _refuse_or_note(differences(model.sources, stated_sources(features, inputs.tables), encoder=encoder))
     if saved["synthetic"]:
         notes.append("This model was trained on synthetic clips, so its results say nothing about people.")
-    owners = _enough_each(actors_of(features.values.index, actors and str(actors))) if per_actor else None
+    owners = _enough_each(actors_of(features.values.index, str(actors) if actors else None)) if per_actor else None
+    if per_actor:
+        notes.append("Normalising per actor holds only if each actor portrays most of the study's emotions.")
     predicted = model.predict(named_as_in_training(features, needed), system=system, actors=owners)
     for note in notes:
         notify(note)

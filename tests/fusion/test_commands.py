@@ -18,6 +18,9 @@ STAGES = ["index", "voice", "face", "features", "folds", "classify", "explain", 
 PITCHES = {"sad": 110, "happy": 190, "angry": 300}
 
 
+pytestmark = pytest.mark.filterwarnings("ignore:Normalising per actor")
+
+
 def emofuse(*words):
     return CliRunner().invoke(app, [*map(str, words), "--workers", "1"], catch_exceptions=False).output
 

@@ -46,7 +46,7 @@ def test_the_elastic_net_grid_reaches_scikit_learns_optimum(alpha, ratio):
     training = replace(training, x=fit_scaler(training.x, "min_max").transform(training.x))
     grid = MODELS["elastic_net"].paper_grid
     ours, place = fit_elastic_net(training, grid), grid.index({"alpha": alpha, "l1_ratio": ratio})
-    x, weights = training.x.astype(float), training.weights
+    x = training.x.astype(float)
 
     def objective(own, coefficients, intercept):
         loss = weights @ np.logaddexp(0, np.where(own, -1, 1) * (x @ coefficients + intercept))
@@ -54,6 +54,7 @@ def test_the_elastic_net_grid_reaches_scikit_learns_optimum(alpha, ratio):
 
     for emotion in range(training.classes):
         own = training.labels == emotion
+        weights = np.where(own, training.weights, 1 / len(x))
         theirs = LogisticRegression(C=1 / alpha / len(x), l1_ratio=ratio, solver="saga", tol=1e-7, max_iter=50_000)
         theirs.set_params(random_state=0).fit(x, own, weights * len(x))
         optimum = objective(own, theirs.coef_[0], theirs.intercept_[0])
