@@ -23,6 +23,11 @@ Redetect = Callable[[np.ndarray, np.ndarray], np.ndarray | None]
 class FlowFollower:
     """`row` is the box, then how far the detector moved it in this frame: NaN where the detector did not run."""
 
+    row: np.ndarray
+    patch: np.ndarray
+    face: np.ndarray
+    next_detection: float
+
     def __init__(self, redetect: Redetect, frame: Frame, box: np.ndarray) -> None:
         self.redetect = redetect
         self._anchor(frame, box, drift=np.zeros(4))

@@ -56,7 +56,16 @@ def follow_actor(frames: Iterator[Frame], finder: Finder) -> Arrays:
     rows = np.full((len(time), finder.row_length), np.nan, dtype=np.float32)
     for appearance in actor:
         rows[appearance.first : appearance.last + 1] = appearance.rows
+    for other in set(scene.appearances).difference(actor):
+        _blank_where_covered(rows, other)
     return {"time": time, "rows": rows, "people": people, "frame_size": frame_size, "digest": digest.hexdigest()}
+
+
+def _blank_where_covered(rows: np.ndarray, other: Appearance) -> None:
+    """A tracker still fits a face that is half hidden by a nearer head, and what it reports is then invented."""
+    for row, theirs in zip(rows[other.first :], other.rows, strict=False):
+        if boxes.size(theirs[:4]) > boxes.size(row[:4]) and boxes.overlap(boxes.square(theirs[:4], 1.2), row[:4]) > 0:
+            row[:] = np.nan
 
 
 @dataclass

@@ -20,7 +20,7 @@ class VoiceSettings(Block):
     tables: Path | None = None
     """Voice features extracted elsewhere, used instead of the clips' sound: a folder of files, or one table."""
 
-    encoder: str | None = Field(None, min_length=1)
+    encoder: str | None = Field(default=None, min_length=1)
     """The hub name or folder of a speech model for learned features, such as openai/whisper-base."""
 
     @model_validator(mode="after")
@@ -43,8 +43,8 @@ class FaceSettings(Block):
     tables: Path | None = None
     """OpenFace or py-feat output, used instead of the clips' video: a folder of files, or one table."""
 
-    min_confidence: float = Field(0.8, ge=0, le=1)
+    min_confidence: float = Field(default=0.8, ge=0, le=1)
     """The least confidence of a usable frame in OpenFace files (the paper used 0.98)."""
 
-    frame_rate: float | None = Field(None, gt=0, le=1000)
+    frame_rate: float | None = Field(default=None, gt=0, le=1000)
     """Frames per second of the videos behind py-feat tables, which hold no times; null leaves movement out."""

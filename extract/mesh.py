@@ -97,10 +97,10 @@ class MeshFollower:
             self.row = np.concatenate([points[:, :2].min(axis=0), points[:, :2].max(axis=0), points.ravel()])
             across = points[45] - points[36]
             self.tilt = float(np.arctan2(across[1], across[0]))
+            features = points[17:68, :2]
             if np.abs(self.row[:4] - before).max() < _SETTLED * boxes.size(before):
                 break
         # The network invents what lies outside the picture. Brows, eyes, nose and mouth must be in it.
-        features = points[17:68, :2]
         return bool((features >= 0).all() and (features <= frame.image.shape[1::-1]).all())
 
 

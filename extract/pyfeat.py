@@ -56,7 +56,7 @@ class PyFeat:
             speed_up_on_cpu(self.network.model)
         for layer in self.network.model.modules():
             if isinstance(layer, GlobalResponseNorm):
-                layer.forward = partial(_response_norm, layer)
+                layer.forward = partial(_response_norm, layer)  # type: ignore[method-assign]
 
     def track(self, path: Path) -> Arrays:
         """Beside what `follow_actor` gives: `boxes`, `landmarks`, and `values` under py-feat's column `names`."""

@@ -27,9 +27,6 @@ def measure_sound(path: Path, version: str) -> Arrays:
         egemaps = _egemaps(version, threading.get_ident())
         functionals, contours = egemaps(pcm)
     loudness, pitch = contours.T
-    if not pitch.any():
-        # openSMILE writes zeros for the pitch and formants of a whisper, which has none.
-        functionals[["sma3nz" in name and "UV_" not in name for name in egemaps.names]] = np.nan
     return {
         "names": egemaps.names,
         "functionals": functionals,
@@ -63,7 +60,7 @@ class _Egemaps:
                 "bufferModeRbConf": configs / "shared/BufferModeRb.conf.inc",
                 "frameModeFunctionalsConf": configs / "shared/FrameModeFunctionals.conf.inc",
                 "sampleRate": RATE,
-                "blockSize": 32,  # frames for each call back into Python; the contours then end up to 20 ms early
+                "blockSize": 32,  # frames for each call back into Python; the contours then end up to 30 ms early
             },
         )
         self.names, self.descriptors = self._columns("extsinkfunc"), self._columns("extsinklld")

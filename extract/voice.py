@@ -16,6 +16,7 @@ from extract.media_settings import VoiceSettings
 from extract.per_clip import Outcome, files_of, gather, left_out, measure_each
 from extract.smile import measure_sound
 from extract.sound import RATE
+from extract.voice_names import VOICED_ONLY
 from extract.weights import find_encoder
 
 
@@ -48,15 +49,10 @@ def smile_cache(settings: VoiceSettings) -> Cache:
 
 def measure_one_voice(settings: VoiceSettings, cache: Cache, path: Path) -> Outcome:
     found = cache.fetch(path, partial(measure_sound, version=settings.version))
-    seconds = found["seconds"].item()
-    return Outcome(
-        quality={
-            "status": OK,
-            "digest": found["digest"].item(),
-            "seconds": seconds,
-            "voiced_share": np.isfinite(found["pitch"]).mean(),
-            "clipped_share": found["clipped_share"].item(),
-        },
-        features=dict(zip(found["names"].tolist(), found["functionals"].tolist(), strict=True), duration=seconds),
-        contours={name: found[name].astype("float32") for name in ("time", "loudness", "pitch")},
-    )
+    seconds, voiced_share = found["seconds"].item(), np.isfinite(found["pitch"]).mean()
+    features = dict(zip(found["names"].tolist(), found["functionals"].tolist(), strict=True), duration=seconds)
+    if not voiced_share:
+        features |= dict.fromkeys(VOICED_ONLY, np.nan)
+    quality = {"status": OK, "digest": found["digest"].item(), "seconds": seconds, "voiced_share": voiced_share}
+    contours = {name: found[name].astype("float32") for name in ("time", "loudness", "pitch")}
+    return Outcome(quality | {"clipped_share": found["clipped_share"].item()}, features, contours)

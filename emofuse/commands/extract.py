@@ -22,7 +22,8 @@ def command(
     """Write one row of voice and face features for each clip. Needs no labels and no study."""
     from extract.errors import UserError
     from extract.output import write_csv
-    from extract.unlabelled import clips_to_features, feature_rows, refuse_overwriting, summarise
+    from extract.overwriting import check_output
+    from extract.unlabelled import clips_to_features, feature_rows, summarise
     from pipeline.devices import choose_device
     from pipeline.settings import check_settings
     from pipeline.workers import workers as spread_over
@@ -39,7 +40,7 @@ def command(
             "compute": {"workers": workers},
         }
     )
-    refuse_overwriting(out, paths, settings.voice, settings.face)
+    check_output(out, paths, [], own_column="face_source")
     chosen = choose_device(device, gpu_is_faster=True)
     with spread_over(settings.compute):
         clips, features = clips_to_features(paths, settings.voice, settings.face, settings.features, device=chosen)

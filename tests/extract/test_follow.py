@@ -45,12 +45,11 @@ def stage(real_data, actor, bystander, size, brightness=1):
 
     for number in FRAMES:
         canvas = np.full((360, 1200, 3), (80, 160, 60), np.uint8)
-        if np.isfinite(bystander[number]):
-            paste(
-                canvas, cv2.convertScaleAbs(filmed(real_data, "SAD")[number], alpha=brightness), bystander[number], size
-            )
-        if np.isfinite(actor[number]):
-            paste(canvas, filmed(real_data, "HAP")[number], actor[number], 1)
+        other = cv2.convertScaleAbs(filmed(real_data, "SAD")[number], alpha=brightness)
+        people = [(other, bystander[number], size), (filmed(real_data, "HAP")[number], actor[number], 1)]
+        for image, x, scale in sorted(people, key=lambda person: person[2]):  # the larger is nearer
+            if np.isfinite(x):
+                paste(canvas, image, x, scale)
         yield Frame(number / 30, np.ascontiguousarray(canvas[:, 200:1000]))
 
 
@@ -64,6 +63,15 @@ def test_the_actor_alone_is_followed(real_data, finder, scene):
     actor = SCENES[scene][0]
     rows = follow_actor(stage(real_data, *SCENES[scene]), finder)["rows"]
     np.testing.assert_allclose([boxes.centre(row[:4])[0] for row in rows], actor, atol=15)  # NaN must meet NaN
+
+
+@pytest.mark.parametrize(("size", "brightness"), [(1.2, 1), (1.5, 0.75)])
+def test_the_actor_is_hidden_and_not_replaced_while_a_bystander_passes_in_front(real_data, finder, size, brightness):
+    bystander = where(FRAMES >= 4, 60 + 12.0 * FRAMES)
+    rows = follow_actor(stage(real_data, where(ALWAYS, 400), bystander, size, brightness), finder)["rows"]
+    assert np.isfinite(rows[~(np.abs(bystander - 400) < 200), 0]).all()
+    assert np.isnan(rows[np.abs(bystander - 400) < 50, 0]).all()
+    assert np.nanmax(np.abs(rows[:, [0, 2]].mean(axis=1) - 400)) < 15
 
 
 def test_a_face_half_out_of_the_picture_is_not_measured(real_data):

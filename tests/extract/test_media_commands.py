@@ -75,7 +75,7 @@ def test_extract_stops_before_any_work_without_the_weights(tmp_path, clip, monke
 @pytest.mark.parametrize(
     ("arguments", "problem"),
     [
-        (["extract", "clips", "--out", "clips/Åsa/take 1.MP4"], "name of a recording"),
+        (["extract", "clips", "--out", "clips/Åsa/take 1.MP4"], "not the name of a CSV"),
         (["extract", "clips", "--out", "clips"], "a folder"),
         (["extract", "clips", "--out", "out.xlsx"], r"\.csv"),
         (["extract", "clips", "--out", "manifest.csv"], "would be lost"),

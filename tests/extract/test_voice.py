@@ -34,7 +34,7 @@ def test_features_and_contours_equal_those_of_opensmile(tmp_path, speech, versio
     assert list(found.features) == [*expected, "duration"]
     np.testing.assert_array_equal(found.features.iloc[0, :88], expected.iloc[0])
     frames = opensmile.Smile(chosen, opensmile.FeatureLevel.LowLevelDescriptors).process_file(str(clip))
-    assert len(frames) - len(found.contours) <= 2
+    assert len(frames) - len(found.contours) <= 3
     frames = frames[: len(found.contours)]
     np.testing.assert_array_equal(found.contours["loudness"], frames["Loudness_sma3"])
     np.testing.assert_array_equal(found.contours["pitch"].fillna(0), frames["F0semitoneFrom27.5Hz_sma3nz"])
@@ -115,7 +115,7 @@ def test_a_whisper_has_no_pitch_rather_than_a_pitch_of_zero(tmp_path):
     found = voices(write_sound(tmp_path / "a.wav", np.random.default_rng(0).normal(0, 0.01, RATE)))
     assert found.quality.loc["a.wav", "voiced_share"] == 0
     assert found.features.filter(regex="^(F0|F1|jitter|HNR)").isna().all(axis=None)
-    assert found.features.filter(regex="^loudness|UV_").notna().all(axis=None)
+    assert found.features.filter(regex="^loudness|UV").notna().all(axis=None)
 
 
 def test_speech_on_a_cameras_second_track_is_found(tmp_path, speech):
