@@ -138,9 +138,10 @@ def _matching(rows: pd.DataFrame, column: str, name: str) -> pd.DataFrame:
 
 
 def _place_of_term(word: str, studies: list[PlacedStudy]) -> np.ndarray:
-    study = next((study for study in studies if study.terms.resolve(word)), studies[0])
-    vocabulary = study.table("vocabulary").set_index("term")
-    return vocabulary.loc[study.terms.require(word), EMBEDDING_COLUMNS].to_numpy(float)
+    """As the first study that portrays the term places it, or else the first that knows it."""
+    knowing = [study for study in studies if study.terms.resolve(word)] or studies
+    rows = [study.table("vocabulary").set_index("term").loc[study.terms.require(word)] for study in knowing]
+    return max(rows, key=lambda row: row["portrayed"])[EMBEDDING_COLUMNS].to_numpy(float)
 
 
 def _sector(word: str, root: Path | None) -> pd.Series:

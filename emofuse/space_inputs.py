@@ -1,4 +1,4 @@
-"""What the commands map, similar, compare and lexicon share: their checks, and a study's part of the space."""
+"""What the commands map, similar, compare and lexicon share: rating tables, and a study's part of the space."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -55,14 +55,6 @@ class PlacedStudy:
 
         space = Space.load(Study(self.root).existing("project/space.safetensors"), device)
         return Built(space, self.frame.name, [], self.table("texts"))
-
-
-def check_outputs(outputs: list[Path], inputs: list[Path | None], suffixes: tuple[str, ...] = (".csv",)) -> None:
-    for out in outputs:
-        if out.suffix.lower() not in suffixes:
-            raise UserError(f"--out is '{out}'. Expected a file name that ends in {' or '.join(suffixes)}.")
-        if out.exists() and any(given and given.exists() and out.samefile(given) for given in inputs):
-            raise UserError(f"Writing '{out}' would overwrite one of the inputs. Give --out another name.")
 
 
 def rating_table(file: Path, columns: list[str] | None, scales: list[str] | None) -> RatingTable:

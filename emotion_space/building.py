@@ -6,17 +6,20 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from emotion_space.formats import BE5, BUILT_IN, CATEGORIES, VA, VAD, Format, Labels, term_labels, with_blends
+from emotion_space.formats import BUILT_IN, CATEGORIES, VA, VAD, Format, Labels, term_labels, with_blends
 from emotion_space.ratings import Ratings, complete
-from emotion_space.search import EMBEDDING_COLUMNS, Frame
+from emotion_space.search import Frame
 from emotion_space.space import Space
 from emotion_space.terms import Terms, load_terms
 from emotion_space.training import add_format, train_space
 from extract.block import Device
 from extract.errors import UserError, some
 
-DEFAULT_STEPS, RATED_STEPS, ADDED_STEPS = 400, 1500, 300
+DEFAULT_STEPS, RATED_STEPS, ADDED_STEPS = 300, 700, 200
 _FEWEST_PAIRS = 10
+_RATED_SHARING = (
+    0.01  # the raters of two tables mean less nearly the same by "arousal" than two formats of the terms do
+)
 
 Frames = dict[Format, pd.DataFrame]
 
@@ -35,11 +38,6 @@ class Built:
     @property
     def frame(self) -> Frame:
         return Frame(self.name, self.space.embed(built_in_labels()))
-
-    def vocabulary(self, terms: Terms) -> pd.DataFrame:
-        """Every term, with what is known of it and its embedding."""
-        places = self.space.embed(term_labels(terms.table.index.tolist(), terms))
-        return terms.table.reset_index().join(pd.DataFrame(places, columns=EMBEDDING_COLUMNS))
 
 
 def default_space(device: Device = "cpu") -> Space:
@@ -86,14 +84,18 @@ def add_categories(space: Space, emotions: list[str], terms: Terms, *, name: str
     """The space with these known labels as one more format, each placed where its term lies."""
     fmt = Format(name, tuple(emotions), "class")
     labels = with_blends({fmt: np.eye(len(emotions))} | term_labels(emotions, terms), spread=0.05)
+    del labels[VA]  # it adds nothing to VAD, and a user's ratings may have put the two on different scales
     return add_format(space, fmt, [labels], steps=ADDED_STEPS)
 
 
 def _rated_space(links: list[Labels], device: Device) -> Space:
-    terms = with_blends(built_in_labels())
-    if any(BE5 in labels for labels in links):
-        del terms[BE5]  # real ratings come before model-labelled memberships
-    return train_space([*links, terms], steps=RATED_STEPS, device=device)
+    """Real ratings alone shape the space. The terms then supply the built-in formats that these lack."""
+    links = [{fmt: values for fmt, values in labels.items() if fmt != VA or VAD not in labels} for labels in links]
+    space, terms = train_space(links, steps=RATED_STEPS, sharing=_RATED_SHARING, device=device), built_in_labels()
+    for fmt in (fmt for fmt in BUILT_IN if fmt not in space.formats):
+        labels = {known: values for known, values in with_blends(terms).items() if known in (*space.formats, fmt)}
+        space = add_format(space, fmt, [labels], steps=ADDED_STEPS)
+    return space
 
 
 def _add_own_format(

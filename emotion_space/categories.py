@@ -44,8 +44,8 @@ def categories_at(level: str, labels: Iterable[str], terms: Terms) -> dict[str, 
 def mapping_table(labels: Iterable[str], terms: Terms) -> pd.DataFrame:
     """Each label's term, and its category at every level."""
     table = terms.describe(labels)[["emotion", "term"]]
-    labels = table["emotion"]
-    return table.assign(**{f"level_{level}": labels.map(categories_at(level, labels, terms)) for level in LEVELS})
+    named = table["emotion"]
+    return table.assign(**{f"level_{level}": named.map(categories_at(level, named, terms)) for level in LEVELS})
 
 
 def probability_columns(table: pd.DataFrame) -> dict[str, str]:

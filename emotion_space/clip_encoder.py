@@ -1,6 +1,7 @@
 """Content encoders for voice, face and both, which place clips that they were not trained on."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -10,12 +11,13 @@ from emotion_space.content import Lesson, fit_output_layer
 from emotion_space.formats import CATEGORIES, Format
 from emotion_space.space import Space
 from extract.measured import Features
-from fusion.learning import Training, softmax
-from fusion.linear import fit_logistic
+from fusion.learning import Setting, Training, softmax
+from fusion.linear import Linear
 from fusion.metrics import auc
+from fusion.models import MODELS
 from fusion.scaling import fit_scaler
 
-_ALPHAS = (1.0, 0.3, 0.1, 0.03, 0.01)
+_BASE = MODELS["logistic"]
 _INNER_GROUPS = 4
 _PENALTY = 1.0
 # The views of a clip that each encoder reads. The view `both` holds how voice and face move together.
@@ -40,7 +42,7 @@ def place_fold(space: Space, features: Features, clips: pd.DataFrame, fold: int)
     groups = np.searchsorted(np.unique(clips["fold"][~held_out]), clips["fold"]) % _INNER_GROUPS
     split = Split(labels, groups, held_out, len(fmt.variables))
     values = features.values.loc[clips["clip"]]
-    logits = {view: _view_logits(values[features.explainable(view)].to_numpy(float), split) for view in _VIEWS["both"]}
+    logits = {view: _view_logits(values[features.richest(view)].to_numpy(float), split) for view in _VIEWS["both"]}
 
     placed = {}
     for modality, views in _VIEWS.items():
@@ -76,23 +78,23 @@ def _view_logits(values: np.ndarray, split: Split) -> np.ndarray:
     if len(set(split.groups[train])) < 2 or len(set(split.labels[train])) < 2:
         return logits
     x = fit_scaler(values[train]).transform(values)
-    tried = np.zeros((len(_ALPHAS), *logits.shape))
+    tried = np.zeros((len(_BASE.grid), *logits.shape))
     for group in np.unique(split.groups[train]):
         inner = train & (split.groups == group)
-        tried[:, inner] = _logistic(x, split, train & ~inner, _ALPHAS)[:, inner]
+        tried[:, inner] = _logits(x, split, train & ~inner, _BASE.grid)[:, inner]
     best = int(np.argmax([auc(split.labels[train], softmax(candidate[train])) for candidate in tried]))
     logits[train] = tried[best, train]
-    logits[test] = _logistic(x, split, train, _ALPHAS[best : best + 1])[0, test]
+    logits[test] = _logits(x, split, train, _BASE.grid[best : best + 1])[0, test]
     return logits
 
 
-def _logistic(x: np.ndarray, split: Split, train: np.ndarray, alphas: tuple[float, ...]) -> np.ndarray:
-    """Alphas × clips × emotions, centred. An emotion without training clips gets no evidence either way."""
+def _logits(x: np.ndarray, split: Split, train: np.ndarray, grid: list[Setting]) -> np.ndarray:
+    """Settings × clips × emotions, centred. An emotion without training clips gets no evidence either way."""
     seen, labels = np.unique(split.labels[train], return_inverse=True)
-    logits = np.zeros((len(alphas), len(x), split.classes))
+    logits = np.zeros((len(grid), len(x), split.classes))
     if len(seen) > 1:
-        training = Training(x[train], labels, split.groups[train], np.isin(range(split.classes), seen))
-        found = fit_logistic(training, [{"alpha": alpha} for alpha in alphas]).logits(x)
+        training = Training(x[train], labels, np.isin(range(split.classes), seen))
+        found = cast(Linear, _BASE.fit(training, grid)).logits(x)
         logits[..., seen] = found - found.mean(axis=-1, keepdims=True)
     return logits
 

@@ -18,6 +18,7 @@ _HIDDEN = 82
 _VARIANCE = 0.05
 _BATCH = 256
 _STEPS = 1000
+_RATE = 1e-3  # trained harder, the shares harden into 0 and 1, which serve worse as features
 
 
 class _View(nn.Module):
@@ -68,7 +69,7 @@ def merge_lexica(
 
     with torch.random.fork_rng(devices=[] if device == "cpu" else None):
         torch.manual_seed(seed)
-        descend(views.parameters(), loss, steps=_STEPS, rate=0.01)
+        descend(views.parameters(), loss, steps=_STEPS, rate=_RATE)
     with torch.no_grad():
         votes = torch.stack([view.vote(torch.arange(len(words), device=device)) for view in views]).sum(0).cpu().numpy()
     counts = votes.sum(axis=1).round()

@@ -31,6 +31,8 @@ def map_down(ratings: Ratings, level: str, terms: Terms) -> pd.DataFrame:
     if ratings.labels is not None:
         category = categories_at(level, ratings.labels[ratings.labels != ""], terms)
         table = beside(table.drop(columns=columns), pd.DataFrame({f"category_{level}": ratings.labels.map(category)}))
+    if not columns:
+        return table
     summed = map_predictions(to_numbers(ratings.table[columns], ratings.source.file), level, terms)
     return table.drop(columns=columns, errors="ignore").join(summed)
 
@@ -80,9 +82,10 @@ def map_emotions(
 def map_ratings(ratings: Ratings, source: Format, target: Format, space: "Space") -> pd.DataFrame:
     """Through the mapping model. A variable that both formats rate is only rescaled."""
     own = [f"{source.name}_{variable}" for variable in source.variables]
-    if set(own) <= set(ratings.table):  # as this module and the table `space` name them
+    if set(own) <= set(ratings.table):  # as this module writes them, on the format's own scale
         values = to_numbers(ratings.table[own], ratings.source.file).set_axis(source.variables, axis=1)
-        ratings = replace(ratings, values=values)
+        scales = {"all": (source.lowest, 1.0)}
+        ratings = replace(ratings, values=values, source=ratings.source.model_copy(update={"scales": scales}))
     if lacking := [variable for variable in source.variables if variable not in ratings.values]:
         raise UserError(
             f"The format {source.name} needs {some(lacking)}, but '{ratings.source.file}' has the columns "

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from emotion_space.clip_encoder import place_fold
-from emotion_space.formats import BUILT_IN, CATEGORIES
+from emotion_space.formats import BUILT_IN, CATEGORIES, term_labels
 from emotion_space.search import EMBEDDING_COLUMNS
 from emotion_space.space import Space
-from emotion_space.terms import DIMENSIONS
+from emotion_space.terms import DIMENSIONS, Terms
 from emotion_space.wheel import describe_clips, on_the_wheel, voice_against_face
 from extract.jobs import run_each
 from extract.measured import Features
@@ -38,6 +38,18 @@ def embed_clips(space: Space, features: Features, clips: pd.DataFrame) -> pd.Dat
     return clips[["clip"]].merge(pd.concat(tables) if tables else empty, on="clip")
 
 
+def place_terms(space: Space, terms: Terms) -> pd.DataFrame:
+    """Every term with its embedding: that of the corpus's own category where it is `portrayed`."""
+    names = terms.table.index.tolist()
+    places = pd.DataFrame(space.embed(term_labels(names, terms)), names, EMBEDDING_COLUMNS)
+    portrayed = pd.Series(False, names, name="portrayed")
+    for fmt in (fmt for fmt in space.formats if fmt.name == CATEGORIES):
+        own = pd.DataFrame(space.embed({fmt: np.eye(len(fmt.variables))}), fmt.variables, EMBEDDING_COLUMNS)
+        own = own.groupby(terms.resolve).mean()
+        places.loc[own.index], portrayed[own.index] = own, True
+    return terms.table.join([portrayed, places]).reset_index(names="term")
+
+
 def rate_clips(space: Space, embeddings: pd.DataFrame, clips: pd.DataFrame) -> pd.DataFrame:
     """What each format's head reads from each embedding."""
     places = embeddings[EMBEDDING_COLUMNS].to_numpy(float)
@@ -63,11 +75,17 @@ def _scores(clips: pd.DataFrame, portrayed: pd.DataFrame) -> dict[str, float]:
         for name in DIMENSIONS
         if clips[name].nunique() > 1 and portrayed[name].nunique() > 1
     }
-    classed = portrayed["arousal_class"].notna().to_numpy()
-    arousal, high = clips["arousal"].to_numpy()[classed], (portrayed["arousal_class"] == "high").to_numpy()[classed]
+    classed = clips.assign(level=portrayed["arousal_class"].map({"low": 0, "high": 1}).to_numpy()).dropna(
+        subset="level"
+    )
+    separations = [
+        auc(fold["level"].to_numpy(int), np.c_[-fold["arousal"], fold["arousal"]])
+        for _, fold in classed.groupby("fold")
+    ]
     held_out = HeldOut.from_table(clips)
+    # Like every AUC and UAR of a study, these are means over the folds.
     return scores | {
-        "arousal_auc": auc(high.astype(int), np.c_[-arousal, arousal]),
+        "arousal_auc": pd.Series(separations, dtype=float).mean(),
         "auc": pd.Series(held_out.score_each(held_out.folds, auc)).mean(),
         "uar": held_out.score_each(held_out.folds, uar).mean(),
     }
@@ -79,11 +97,14 @@ def wheel_tables(ratings: pd.DataFrame, emotions: pd.DataFrame) -> dict[str, pd.
         return {name: pd.DataFrame() for name in ("wheel", "disagreement", "agreement")}
     sectors = emotions.set_index("emotion")["sector"].to_dict()
     wheel = ratings.groupby("emotion").apply(lambda clips: describe_clips(clips, sectors).table())
-    paired = ratings[ratings["clip"].isin(ratings.loc[ratings["modality"] == "both", "clip"])]
-    profiles = on_the_wheel(paired.set_index(["modality", "clip", "actor", "emotion"]), sectors)
-    disagreement = voice_against_face(profiles).reset_index()
-    agreement = voice_against_face(profiles.groupby(["modality", "emotion"]).mean())
-    agreement.insert(0, "clips", disagreement["emotion"].value_counts())
+    paired = ratings[ratings["modality"] == "both"].set_index("clip")[["actor", "emotion"]]
+    voice, face = (
+        on_the_wheel(ratings[ratings["modality"] == name].set_index("clip").loc[paired.index], sectors)
+        for name in ("voice", "face")
+    )
+    disagreement = paired.join(voice_against_face(voice, face)).reset_index()
+    agreement = voice_against_face(*(profiles.groupby(paired["emotion"]).mean() for profiles in (voice, face)))
+    agreement.insert(0, "clips", paired["emotion"].value_counts())
     return {
         "wheel": wheel.reset_index("emotion").reset_index(drop=True),
         "disagreement": disagreement,

@@ -86,8 +86,8 @@ class Ratings:
         if ends is None and (len(outside) or (lowest < 0 and column.min() >= 0)):
             raise UserError(
                 f"In '{self.source.file}', {column.name} runs from {column.min():g} to {column.max():g}, and the ends "
-                f"of its scale are not given. Give them as in --scale {column.name}=1:9, or in params.yaml as in "
-                f"scales: {{{column.name}: [1, 9]}}."
+                f"of its scale are not given. Give them as in --scale {column.name}=1:9 (or -1:1), or in params.yaml "
+                f"as in scales: {{{column.name}: [1, 9]}}."
             )
         if len(outside):
             raise UserError(

@@ -14,7 +14,7 @@ from extract.spreadsheet import column_key, find_column, read_table, to_numbers
 DIMENSIONS = ["valence", "arousal", "dominance"]
 WORD_NORMS, GEMEP_DESIGN, OWN_TABLE = "ratings of the word", "GEMEP's design", "the study's table"
 
-# The Geneva Emotion Wheel, clockwise from the top.
+# The Geneva Emotion Wheel, anticlockwise from the positive end of its valence axis.
 _FAMILIES = (
     *("Enjoyment/Pleasure", "Happiness/Joy", "Pride/Elation", "Amusement/Laughter", "Involvement/Interest"),
     *("Irritation/Anger", "Contempt/Scorn", "Disgust/Repulsion", "Envy/Jealousy", "Disappointment/Regret"),
@@ -102,10 +102,10 @@ def load_terms(path: Path | None = None, *, layout: str | None = None) -> Terms:
     table.loc[designed, "arousal"] = table.loc[designed, "arousal_class"].map(_CLASS_COORDINATE).astype(float)
     table.loc[designed, "arousal_origin"] = GEMEP_DESIGN
     table["sector"] = table["wheel_family"].fillna(table.index.to_series())
-    terms = Terms(table[_SHOWN].copy(), words)
+    terms = Terms(table[_SHOWN].astype(object), words)
     if path:
         _add_own_terms(terms, path)
-    return terms
+    return Terms(terms.table.astype({name: float if name in DIMENSIONS else "str" for name in _SHOWN}), words)
 
 
 def _valence_class(valence: float) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from extract.errors import UserError
 _TERMS = "built-in terms"
 _BATCH = 64
 _MOST_TOKENS = 256
-_PENALTY = 0.3
+_PENALTY = 1.0
 
 
 class SentenceModel:
@@ -93,5 +94,5 @@ def train_text_encoder(space: Space, model: SentenceModel, rated: pd.DataFrame |
     return TextEncoder(model, fit_text_layer(space, lessons), space)
 
 
-def fit_text_layer(space: Space, lessons: list[Lesson], **options: float) -> OutputLayer:
+def fit_text_layer(space: Space, lessons: list[Lesson], **options: Any) -> OutputLayer:
     return fit_output_layer(space, lessons, penalty=_PENALTY / sum(len(lesson.hidden) for lesson in lessons), **options)

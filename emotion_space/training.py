@@ -15,18 +15,18 @@ from emotion_space.formats import Format, Labels
 from emotion_space.space import Space, label_loss
 from extract.block import Device
 
-_BATCH = 48
+_BATCH = 96
 _RATE = 5e-3
 # A long head tells its classes apart by small steps, which barely disturb what the older formats read.
 _ADDED_HEAD_SCALE = {"class": 8.0}
 
 
-def train_space(datasets: Sequence[Labels], *, steps: int, seed: int = 0, device: Device = "cpu") -> Space:
-    """Learn one space from datasets that each label their items in several formats."""
-    space, random = Space(device), np.random.default_rng(seed)
+def train_space(datasets: Sequence[Labels], *, steps: int, sharing: float = 1.0, device: Device = "cpu") -> Space:
+    """Learn one space from datasets that each label their items in several formats. `sharing` weighs that loss."""
+    space, random = Space(device), np.random.default_rng(0)
     for fmt in dict.fromkeys(fmt for labels in datasets for fmt in labels):
         space.grow(fmt, random)
-    return _fit(space, datasets, steps, random)
+    return _fit(space, datasets, steps, random, sharing)
 
 
 def add_format(space: Space, fmt: Format, datasets: Sequence[Labels], *, steps: int) -> Space:
@@ -76,7 +76,9 @@ def equivalent_heads(space: Space) -> Tensor:
     return torch.tensor(pairs, dtype=torch.long, device=space.device).reshape(-1, 2)
 
 
-def _fit(space: Space, datasets: Sequence[Labels], steps: int, random: np.random.Generator) -> Space:
+def _fit(
+    space: Space, datasets: Sequence[Labels], steps: int, random: np.random.Generator, sharing: float = 1.0
+) -> Space:
     pairs = equivalent_heads(space)
 
     def batch(labels: Labels) -> dict[Format, Tensor]:
@@ -85,7 +87,7 @@ def _fit(space: Space, datasets: Sequence[Labels], steps: int, random: np.random
 
     def loss() -> Tensor:
         terms = (term for labels in datasets for term in mapping_losses(space, batch(labels)).values())
-        return sum(terms, sharing_loss(space, pairs))
+        return sum(terms, sharing * sharing_loss(space, pairs))
 
     descend(space.parameters(), loss, steps=steps)
     return space.requires_grad_(False)

@@ -85,13 +85,10 @@ def similarities(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(dict(zip(SIMILARITIES, found, strict=True)), index=first.index).clip(0, 1)
 
 
-def voice_against_face(profiles: pd.DataFrame) -> pd.DataFrame:
-    """The strongest sector of each, and their similarities, for whatever has both. The index starts with modality."""
-    modality = profiles.index.get_level_values(0)
-    voice, face = (profiles[modality == name].droplevel(0) for name in ("voice", "face"))
-    voice, face = voice.align(face, join="inner", axis=0)
+def voice_against_face(voice: pd.DataFrame, face: pd.DataFrame) -> pd.DataFrame:
+    """The strongest sector of each, and their similarities, row by row."""
     strongest = pd.DataFrame({"voice_sector": voice.idxmax(axis=1), "face_sector": face.idxmax(axis=1)}, dtype="str")
-    return strongest.join(similarities(voice, face))
+    return pd.concat([strongest, similarities(voice, face)], axis=1)
 
 
 def _earth_movers(surplus: pd.DataFrame) -> np.ndarray:

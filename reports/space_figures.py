@@ -1,12 +1,12 @@
 """Where the clips lie in the emotion space, and how voice and face show each emotion on the wheel."""
 
 from collections.abc import Mapping
+from itertools import cycle
 from math import ceil
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -19,6 +19,7 @@ from reports.style import (
     INK,
     MODALITY_MARKERS,
     MUTED,
+    PALETTE,
     TWO_COLUMNS,
     Chart,
     legend_entries,
@@ -33,9 +34,10 @@ _FULL_SIZE = 420  # the area of a mark of intensity 1, in square points, on a wh
 _FAINTEST = 0.01
 _HUB_COLOURS = ("#8a929e", "#3c4452", "#c4c9d1")
 _WHEEL_KEY = (
-    "Colour and angle give the family on the Geneva Emotion Wheel (positive on the right, high control at the top; "
-    "emotions without a family at the hub), shape the modality, area the intensity (a predicted probability) and "
-    "opacity the channel's weight. The emotions' families and their angles are model-labelled, not measured."
+    "Colour and angle give the family on the Geneva Emotion Wheel (from 0°, positive, on the right; high control at "
+    "the top; emotions without a family at the hub), shape the modality, area the intensity (a predicted probability) "
+    "and opacity the channel's weight. The emotions' families and their angles are model-labelled, not measured. "
+    f"Intensities under {_FAINTEST} are not drawn."
 )
 
 
@@ -79,7 +81,7 @@ def emotion_wheels(wheel: pd.DataFrame, agreement: pd.DataFrame) -> Chart:
     panels = list(wheel.groupby("emotion"))
     columns = min(len(panels), 6 if len(panels) > 8 else 4)
     rows, size = ceil(len(panels) / columns), TWO_COLUMNS / max(columns, 4)
-    figure = new_figure(TWO_COLUMNS, rows * (size + 0.15) + 0.3 + 0.16 * ceil((wheel["sector"].nunique() + 2) / 5))
+    figure = new_figure(TWO_COLUMNS, rows * (size + 0.15) + 0.3 + 0.16 * ceil((wheel["sector"].nunique() + 2) / 4))
     for place, (emotion, descriptor) in enumerate(panels, 1):
         ax = figure.add_subplot(rows, columns, place, projection="polar")
         _draw_wheel(ax, descriptor, wheel, scale=0.8 * size)
@@ -99,8 +101,8 @@ def compared_wheels(descriptors: list[tuple[str, pd.DataFrame]], similarities: M
         ax: Any = figure.add_subplot(1, len(descriptors), place, projection="polar")
         _draw_wheel(ax, descriptor, numbers, scale=2.0)
         for family, angle in WHEEL_ANGLES.items():
-            right = angle < 180
-            turn = {"rotation": (90 if right else 270) - angle, "ha": "left" if right else "right"}
+            right = not 90 < angle < 270
+            turn = {"rotation": angle if right else angle - 180, "ha": "left" if right else "right"}
             label = family.replace("/", "\n")
             ax.text(np.radians(angle), 1.04, label, **turn, va="center", rotation_mode="anchor", fontsize=5.5)
         ax.set_title(shorten(name, 44), loc="center", pad=44)
@@ -134,7 +136,7 @@ def disagreement_chart(disagreement: pd.DataFrame) -> Chart:
 
 def _draw_wheel(ax: Any, descriptor: pd.DataFrame, everything: pd.DataFrame, *, scale: float) -> None:
     """Each modality has a ring of its own, and each term at the hub a spot, so that marks do not hide one another."""
-    ax.set(theta_zero_location="N", theta_direction=-1, xticks=[], yticks=[], ylim=(0, 1))
+    ax.set(xticks=[], yticks=[], ylim=(0, 1))
     ax.spines["polar"].set_color(FAINT)
     ax.vlines(np.radians(np.arange(0, 360, 18)), 0.32, 1, color=FAINT, lw=0.4, zorder=0)
     modalities, colours = [name for name in _MARKERS if name in set(everything["modality"])], _colours(everything)
@@ -156,9 +158,9 @@ def _draw_wheel(ax: Any, descriptor: pd.DataFrame, everything: pd.DataFrame, *, 
 
 
 def _colours(descriptors: pd.DataFrame) -> dict[str, Any]:
-    """A hue that follows the angle; greys at the hub."""
+    """A family has the same colour in every study; greys are for the hub."""
     hub = sorted(set(descriptors.loc[descriptors["angle"].isna(), "sector"]))
-    hues = {family: colormaps["turbo"]((205 - angle) % 360 / 360) for family, angle in WHEEL_ANGLES.items()}
+    hues = dict(zip(WHEEL_ANGLES, cycle(PALETTE)))
     return hues | {term: _HUB_COLOURS[place % len(_HUB_COLOURS)] for place, term in enumerate(hub)}
 
 
@@ -173,10 +175,10 @@ def _wheel_legend(
     ]
     for sector, colour in _colours(descriptors).items():
         if sector in sectors:
-            label = sector if sector in WHEEL_ANGLES else f"Hub: {shorten(sector, 18)}"
+            label = f"{WHEEL_ANGLES[sector]:.0f}° {sector}" if sector in WHEEL_ANGLES else f"Hub: {shorten(sector, 18)}"
             handles.append(Patch(color=colour, label=label))
     title = "   ".join(f"{SIMILARITIES[name]} similarity {value:.3f}" for name, value in (similarities or {}).items())
-    figure.legend(handles=handles, loc="outside lower center", ncols=5, title=title or None, handlelength=1)
+    figure.legend(handles=handles, loc="outside lower center", ncols=4, title=title or None, handlelength=1)
 
 
 def _columns(labels: Any, width: float) -> int:

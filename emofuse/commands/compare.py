@@ -30,11 +30,15 @@ def command(
 ) -> None:
     """Compare two things on the Geneva Emotion Wheel, with three similarities from 0 to 1."""
     from emofuse.queries import describe_pair, parse_weights
-    from emofuse.space_inputs import check_outputs
     from emotion_space.wheel import SIMILARITIES, compare
+    from extract.errors import UserError
+    from extract.overwriting import check_output
 
+    numbers = Path(f"{out}.csv")
     if out:
-        check_outputs([out], [], suffixes=(".png", ".pdf", ".svg"))
+        if out.suffix.lower() not in (".png", ".pdf", ".svg"):
+            raise UserError(f"--out is '{out}'. Expected a name that ends in .png, .pdf or .svg.")
+        check_output(numbers, [], [], own_column="emd")
     weights = parse_weights(weight or [])
     sides = describe_pair(
         first, second, studies=study, modalities=modality, weights=weights, text_model=text_model, device=device
@@ -50,6 +54,5 @@ def command(
         from reports.space_figures import compared_wheels
 
         chart = compared_wheels([(side.name, side.descriptor.table()) for side in sides], similarities)
-        numbers = out.with_name(f"{out.name}.csv")
         save_chart(chart, [out], numbers=numbers, synthetic=any(side.synthetic for side in sides))
         print(f"Wrote {out} and {numbers}. {chart.caption}")

@@ -22,14 +22,16 @@ def command(
     device: DeviceOption = "auto",
 ) -> None:
     """Merge emotion lexica of different schemes into one."""
-    from emofuse.space_inputs import check_outputs, rating_table
+    from emofuse.space_inputs import rating_table
     from emotion_space.lexicon_analysis import as_lexica, compare_as_features, correlate, labelled_texts
     from emotion_space.ratings import check_sources, read_ratings
     from extract.output import write_csv
+    from extract.overwriting import check_output
     from pipeline.devices import choose_device
 
-    paths = {name: out.with_stem(f"{out.stem}_{name}") for name in ("correlations", "comparison")}
-    check_outputs([out, *paths.values()], [*lexica, texts])
+    paths = {name: out.parent / f"{out.stem}_{name}.csv" for name in ("correlations", "comparison")}
+    for path, own_column in zip([out, *paths.values()], ("lexica", "lexicon", "features"), strict=True):
+        check_output(path, [*lexica, texts] if texts else lexica, [], own_column=own_column)
     tables = [read_ratings(rating_table(path, column, None)) for path in lexica]
     corpus = [read_ratings(rating_table(texts, column, None))] if texts else []
     check_sources(tables + corpus, rated=tables)

@@ -29,12 +29,13 @@ def command(
 ) -> None:
     """Turn a table from one emotion label format into another."""
     from emofuse.mapper import Mapper
-    from emofuse.space_inputs import check_outputs, rating_table
+    from emofuse.space_inputs import rating_table
     from extract.output import write_csv
+    from extract.overwriting import check_output
 
-    check_outputs([out], [table, terms, *(ratings or [])])
     sources = [rating_table(path, column, scale) for path in ratings or []]
     mapper = Mapper(terms=terms, ratings=sources, study=study, text_model=text_model, device=device)
     mapped, notes = mapper.map(rating_table(table, column, scale), to=to, source=source)
+    check_output(out, [path for path in (table, terms, *(ratings or [])) if path], [], own_column=mapped.columns[-1])
     write_csv(mapped, out)
     print(*notes, f"Wrote {len(mapped)} rows to {out}.", sep="\n")

@@ -23,11 +23,12 @@ def command(
 ) -> None:
     """List the clips that convey most nearly the emotion of a clip, a term or a sentence, in one study or several."""
     from emofuse.queries import find_similar
-    from emofuse.space_inputs import check_outputs
     from extract.output import write_csv
+    from extract.overwriting import check_output
 
     studies = study or [Path()]
-    check_outputs([out] if out else [], [])
+    if out:
+        check_output(out, [], [], own_column="similarity")
     found = find_similar(query, studies, modality=modality, count=count, text_model=text_model, device=device)
     print(found.to_string(index=False, float_format="{:.3f}".format))
     if out:

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from emotion_space.building import Built, add_categories, build_space
-from emotion_space.projection import embed_clips, rate_clips, score_space, wheel_tables
+from emotion_space.projection import embed_clips, place_terms, rate_clips, score_space, wheel_tables
 from emotion_space.ratings import check_sources, read_ratings
 from emotion_space.settings import SpaceSettings
 from emotion_space.terms import describe_origins, how_to_add, load_terms
@@ -14,11 +14,9 @@ from pipeline.settings import DeviceChoice
 from pipeline.study import Study
 
 
-def run(
-    study: Study, *, space: SpaceSettings, corpus_layout: str | None, seed: int, device: DeviceChoice
-) -> dict[str, Any]:
+def run(study: Study, *, space: SpaceSettings, device: DeviceChoice) -> dict[str, Any]:
     used = choose_device(device, gpu_is_faster=False)
-    terms = load_terms(space.terms, layout=corpus_layout)
+    terms = load_terms(space.terms, layout=study.load_json("index/run")["facts"]["layout"])
     tables = [read_ratings(source) for source in space.ratings]
     for table in tables:
         check_sources([table], rated=[table])
@@ -33,7 +31,7 @@ def run(
 
     model.save(study.work / "project/space.safetensors")
     study.save_json("project/frame", built.frame.to_json())
-    study.save("project/vocabulary", built.vocabulary(terms), publish=False)
+    study.save("project/vocabulary", place_terms(model, terms), publish=False)
     study.save_json("project/words", terms.words)
     study.save("project/texts", built.texts, publish=False)
     study.save("project/terms", emotions)

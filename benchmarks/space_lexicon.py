@@ -1,0 +1,38 @@
+"""Merge Warriner, Glasgow and WordNet-Affect; see what the dimensions mean, and how the lexica serve as features."""
+
+import numpy as np
+
+from benchmarks.common import corpus, row, show
+from benchmarks.rating_data import affective_text, lexicon_paths
+from emotion_space.lexicon import merge_lexica
+from emotion_space.lexicon_analysis import as_lexica, compare_as_features, correlate, labelled_texts
+from emotion_space.ratings import read_ratings
+from emotion_space.settings import RatingTable
+
+_SEEDS = 5
+
+
+def run() -> list[dict]:
+    folder = corpus("ratings")
+    lexica = as_lexica([read_ratings(RatingTable(file=path)) for path in lexicon_paths(folder)])
+    valence = {"Warriner": next(iter(lexica.values()))[["valence"]]}
+    merges = [merge_lexica(lexica, dimensions=3, seed=seed) for seed in range(_SEEDS)]
+    rows = []
+    for fewest, words in ((1, "all of Warriner's words"), (3, "the words in all three")):
+        found = [correlate(merged[merged["lexica"] >= fewest], valence).filter(like="dimension") for merged in merges]
+        best = np.abs(found).max(axis=(1, 2))
+        rows.append(row(f"3 dimensions, {words}: absolute Spearman r with valence", best[0], "≥ 0.85"))
+        rows.append(row(f"The same, the lowest of {_SEEDS} seeds", best.min(), "≥ 0.85"))
+
+    merged, headlines = merge_lexica(lexica), affective_text(folder).head(1000)  # its test set
+    for name, (texts, labels) in {
+        "EmoBank": labelled_texts(read_ratings(RatingTable(file=folder / "emobank.csv"))),
+        "Affective Text": (headlines["text"], headlines.drop(columns="text")),
+    }.items():
+        scores = compare_as_features(merged, lexica, texts, labels)
+        rows += [row(f"{name}, {found.features}: r", found.pearson_r) for found in scores.itertuples()]
+    return rows
+
+
+if __name__ == "__main__":
+    show(run())
