@@ -28,11 +28,11 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Save a table for people. Text that looks like a formula gets a leading apostrophe."""
     text = table.select_dtypes(include=["object", "string", "category"])
-    safe = table.assign(**{name: _as_text(column) for name, column in text.items()})
-    safe.columns = _as_text(safe.columns.to_series()).tolist()
+    safe = table.assign(**{name: as_text(column) for name, column in text.items()})
+    safe.columns = as_text(safe.columns.to_series()).tolist()
     with replacing(path) as scratch:
         csv.write_csv(pa.Table.from_pandas(safe, preserve_index=False), scratch)
 
 
-def _as_text(column: pd.Series) -> pd.Series:
+def as_text(column: pd.Series) -> pd.Series:
     return column.astype("string[python]").str.replace(_FORMULA_START, "'", regex=True)

@@ -65,19 +65,20 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     return np.minimum(adjusted, 1)
 
 
-def baseline_of(system: str) -> str | None:
-    """The system that this one is meant to improve on, or to be set against."""
-    if system.startswith(("late/", "early/")) or system == "best":
-        return "best_single"
-    return "best" if system in ("best+encoder", "best_without_recording") else None
+def baselines_of(system: str) -> tuple[str, ...]:
+    """What a system is set against: the first of these that the study has."""
+    if system.startswith(("late/", "early/")):
+        # These fuse the basic features, so a single modality with extended ones would not show what fusion adds.
+        return "best_single_basic", "best_single"
+    return {"best": ("best_single",), "best+encoder": ("best",), "best_without_recording": ("best",)}.get(system, ())
 
 
 def compare_systems(systems: dict[tuple[str, str], HeldOut], *, confidence: float) -> pd.DataFrame:
     """Each system minus its baseline, paired by actor. Systems are keyed by name and protocol, on the same clips."""
     rows = []
     for (system, protocol), held_out in systems.items():
-        baseline = baseline_of(system)
-        if baseline is None or (baseline, protocol) not in systems:
+        baseline = next((name for name in baselines_of(system) if (name, protocol) in systems), None)
+        if baseline is None:
             continue
         for score, metric in METRICS.items():
             gain = Estimate.of(held_out, metric) - Estimate.of(systems[baseline, protocol], metric)
