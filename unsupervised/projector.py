@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from extract.output import as_text as as_text
+from extract.output import as_text
 from unsupervised.inputs import Points
 
 
