@@ -108,7 +108,7 @@ def _profile_views(results: Results, profiles: pd.DataFrame) -> Iterator[dict[st
     picked = "Picked as the most extreme of many, so they will be somewhat less extreme in new actors."
     views = {"Main measures": (profiles[profiles["main"]], scale), "Most distinctive": (strongest, f"{scale} {picked}")}
     for name, (rows, about) in views.items():
-        panels = [_panel(m, rows[rows["modality"] == m], rows["z"], digits=2) for m in results.modalities]
+        panels = [_panel(m, rows[rows["modality"] == m], rows, digits=2) for m in results.modalities]
         yield {"name": name, "about": about, "panels": panels}
     panels, meanings = [], []
     for modality in results.modalities:
@@ -120,16 +120,17 @@ def _profile_views(results: Results, profiles: pd.DataFrame) -> Iterator[dict[st
             if method == "contribution":
                 labels += top["direction"].map({1: " (higher)", -1: " (lower)"}).fillna("")
             bars = top.assign(z=top["importance"], label=labels, **ends)
-            panels.append(_panel(system_name(system), bars, bars["z"], digits=3))
+            panels.append(_panel(system_name(system), bars, bars, digits=3))
             meanings += [explain_importance(system, method)[1]]
     if panels:
         about = [*dict.fromkeys(meanings), "Lines show the SD over the folds.", PROTOCOLS[protocol].stamp]
         yield {"name": "Used by the classifiers", "about": " ".join(about), "panels": panels}
 
 
-def _panel(title: str, rows: pd.DataFrame, scale: pd.Series, digits: int) -> dict[str, Any]:
-    """Bars for every emotion, on an axis that has room for all the values in `scale`."""
-    reach = float(scale.abs().max()) if len(scale) else 0
+def _panel(title: str, rows: pd.DataFrame, scale: pd.DataFrame, digits: int) -> dict[str, Any]:
+    """Bars for every emotion, on an axis that has room for the values in `scale` and all but their wildest intervals."""
+    ends = scale[["z", "low", "high"]].abs().max().fillna(0)
+    reach = float(min(ends.max(), 1.5 * ends["z"]))
     cells = rows[["label", "z", "low", "high"]].round(digits + 1).astype(object).where(pd.notna, None)
     by_emotion = [(emotion, part.to_numpy().tolist()) for emotion, part in cells.groupby(rows["emotion"])]
-    return {"title": capital(title), "digits": digits, "reach": 1.15 * reach or 1, "rows": by_emotion}
+    return {"title": capital(title), "digits": digits, "reach": reach or 1, "rows": by_emotion}

@@ -18,7 +18,7 @@ from reports.style import (
 from reports.words import PROTOCOLS, capital, system_name
 
 STABLE = 0.8
-_LABEL = 72
+_LABEL = 80
 
 
 def explain_importance(system: str, method: str) -> tuple[str, str]:
@@ -119,4 +119,4 @@ def profiles_chart(profiles: pd.DataFrame, emotions: list[str]) -> Chart:
 
 
 def _width(emotions: list[str]) -> float:
-    return COLUMN_AND_A_HALF if len(emotions) <= 6 else TWO_COLUMNS
+    return COLUMN_AND_A_HALF if len(emotions) <= 4 else TWO_COLUMNS

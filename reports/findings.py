@@ -68,10 +68,11 @@ def _fusion(results: Results) -> Iterator[Finding]:
 
 
 def _variants(results: Results) -> Iterator[Finding]:
+    cues = ["duration", *({"voice": "sound level", "face": "head position"}[name] for name in results.modalities)]
     variants = {
         "best_without_recording": (
             "Recording cues",
-            "Duration, sound level and head position can reflect the editing and the studio. Leaving such cues out",
+            f"Cues such as {listing(cues)} can reflect the editing and the studio. Leaving them out",
         ),
         "best+encoder": ("Speech model", "A speech model's features cannot be explained in words. Adding them"),
     }

@@ -71,4 +71,4 @@ def _scatter(axes: Axes, points: pd.DataFrame, by: str, looks: dict[str, tuple[s
         for label, rows in points.iloc[turn::rounds].groupby(by):
             colour, marker = looks[str(label)]
             axes.plot(rows["x"], rows["y"], marker, color=colour, ms=size, mew=0, alpha=0.85, in_layout=False)
-    axes.set(xticks=[], yticks=[])
+    axes.set(xticks=[], yticks=[], aspect="equal", adjustable="datalim")

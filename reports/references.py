@@ -22,8 +22,8 @@ REFERENCES = {
     "openSMILE, the Munich open-source multimedia feature extractor. ACM Multimedia, 835–838.",
     "Fernández Carbonell": "Fernández Carbonell, M., Boman, M., & Laukka, P. (2021). Comparing supervised and "
     "unsupervised approaches to multimodal emotion recognition. PeerJ Computer Science, 7, e804.",
-    "Gong et al": "Gong, Z., Yao, M., Hu, X., Zhu, X., & Hirschberg, J. (2024). A mapping on current classifying "
-    "categories of emotions used in multimodal models for emotion recognition. Linguistic Annotation Workshop.",
+    "Gong et al": "Gong, Z., Hu, X., Yao, M., Zhu, X., & Hirschberg, J. (2024). A mapping on current classifying "
+    "categories of emotions used in multimodal models for emotion recognition. 18th Linguistic Annotation Workshop.",
     "Hand & Till": "Hand, D. J., & Till, R. J. (2001). A simple generalisation of the area under the ROC curve for "
     "multiple class classification problems. Machine Learning, 45(2), 171–186.",
     "Holm, 1979": "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of "

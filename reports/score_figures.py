@@ -36,7 +36,7 @@ def coverage_chart(clips: pd.DataFrame, emotions: list[str]) -> Chart:
     named = len(counts) <= _MOST_NAMED_ACTORS
     figure = new_figure(COLUMN_AND_A_HALF, room_below(emotions) + 0.3 + ROW * min(len(counts), _MOST_NAMED_ACTORS))
     axes = figure.subplots()
-    mesh = heat_map(axes, counts.where(counts > 0), SEQUENTIAL, Normalize(0, 1.6 * counts.max(axis=None)))
+    mesh = heat_map(axes, counts.where(counts > 0), SEQUENTIAL, Normalize(0, 2.5 * counts.max(axis=None)))
     if named:
         write_cells(axes, mesh, counts.astype(str).replace("0", "–").to_numpy(), size=6)
     else:
@@ -130,7 +130,7 @@ def recall_chart(recalls: pd.DataFrame, systems: list[str], confidence: float) -
 @styled
 def actors_chart(actors: pd.DataFrame, calibration: pd.DataFrame) -> Chart:
     """One system's score for each actor, and how far its confidence can be trusted."""
-    actors, protocol = actors.sort_values("uar", ascending=False), PROTOCOLS[actors["protocol"].iloc[0]]
+    actors, protocol = actors.sort_values("uar", ascending=False, kind="stable"), PROTOCOLS[actors["protocol"].iloc[0]]
     figure = new_figure(TWO_COLUMNS, max(2.8, 0.8 + 0.12 * min(len(actors), _MOST_NAMED_ACTORS)))
     left, right = figure.subplots(1, 2)
     left.barh(range(len(actors)), actors["uar"], color=MODALITY_COLOURS["voice"], height=0.7)

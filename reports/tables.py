@@ -16,12 +16,12 @@ Row = dict[str, Any]
 
 _QUALITY = {
     "voice_seconds": ("Length of the sound (s)", lambda value: number(value, 1)),
-    "voiced_share": ("Voiced share of the sound", lambda value: percent(value, 0)),
+    "voice_voiced_share": ("Voiced share of the sound", lambda value: percent(value, 0)),
     "voice_clipped_share": ("Clipped samples", lambda value: percent(value, 2)),
     "face_frames": ("Video frames", lambda value: number(value, 0)),
     "face_kept_share": ("Frames with a usable face", lambda value: percent(value, 0)),
-    "face_width": ("Width of the face (pixels)", lambda value: number(value, 0)),
-    "face_faces": ("People seen", lambda value: number(value, 0)),
+    "face_pixels": ("Width of the face (pixels)", lambda value: number(value, 0)),
+    "face_people": ("People seen", lambda value: number(value, 0)),
 }
 _STAGES = {
     "voice": "Measuring the voice",

@@ -62,6 +62,7 @@ LEARNED_SPACE = (
 _PROCEDURES = {
     "best": "Best combination",
     "best_single": "Best single modality",
+    "best_single_basic": "Best single model on basic features",
     "best_without_recording": "Best combination without recording cues",
     "best+encoder": "Best combination with the speech model",
 }
@@ -121,7 +122,8 @@ def capital(text: str) -> str:
 
 
 def number(value: float, digits: int = 3, *, signed: bool = False) -> str:
-    return "–" if pd.isna(value) else f"{value:{'+' if signed else ''}z,.{digits}f}".replace("-", "−")
+    sign = "+" if signed and round(value, digits) else ""
+    return "–" if pd.isna(value) else f"{value:{sign}z,.{digits}f}".replace("-", "−")
 
 
 def percent(share: float, digits: int = 1) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.decomposition import PCA
 from sklearn.manifold import trustworthiness
 from sklearn.metrics import euclidean_distances
+from threadpoolctl import threadpool_limits
 
 from extract.block import Device
 from unsupervised.inputs import Points
@@ -78,7 +79,11 @@ def _umap(values: np.ndarray, dimensions: int, settings: ClusterSettings, seed: 
         import cuml
 
         return cuml.UMAP(**options, init="random", output_type="numpy").fit_transform(values), facts
-    from umap import UMAP
+    # The import starts numba's threads, which would also give every core to torch and others in this process.
+    with threadpool_limits(1):
+        import numba
+        from umap import UMAP
+    numba.set_num_threads(1)
 
     # Exact neighbours spare compiling the approximate search, and a spectral start fails on a few clips.
     start, _ = _pca(values, dimensions)

@@ -34,9 +34,13 @@ def tsne(joint: sparse.csr_array, start: np.ndarray, *, learning_rate: float, it
     size, dimensions = start.shape
     layout = np.zeros((3, size), np.float32)  # a flat layout stays flat, so one kernel serves both
     layout[:dimensions] = start.T * 1e-4 / (start[:, 0].std() or 1)
-    step, gains = np.zeros_like(layout), np.ones_like(layout)
+    first, step, gains = layout.copy(), np.zeros_like(layout), np.ones_like(layout)
     graph = joint.indptr.astype(np.uint32), joint.indices.astype(np.uint32), joint.data.astype(np.float32)
     for iteration in range(iterations):
+        if iteration == _EARLY_STEPS:
+            # Exaggeration can crush a small corpus to a line or a point, from which no force leads out.
+            layout += first
+            step[:], gains[:] = 0, 1
         exaggeration, momentum = (_EXAGGERATION, 0.5) if iteration < _EARLY_STEPS else (1.0, 0.8)
         slope = gradient(layout, *graph, exaggeration)
         gains = np.where(step * slope < 0, gains + 0.2, np.maximum(gains * 0.8, 0.01))

@@ -57,3 +57,11 @@ def test_five_clips_with_one_feature_can_be_projected(method):
     layouts = projected(values.head(5), clips, method)["projections"].query("dimensions == 3")
     assert np.isfinite(layouts[["x", "y", "z"]]).to_numpy().all()
     assert layouts["x"].nunique() == 5
+
+
+@pytest.mark.parametrize("takes", [6, 10])
+def test_tsne_of_a_small_corpus_with_weak_structure_uses_all_its_dimensions(takes):
+    layouts = projected(*blobs(by_emotion=0.15, actors=10, takes=takes), "tsne")["projections"]
+    for dimensions, layout in layouts.groupby("dimensions"):
+        spreads = np.sqrt(np.linalg.eigvalsh(layout[list("xyz")[:dimensions]].cov()).clip(0))
+        assert spreads.min() > 0.2 * spreads.max()
