@@ -112,7 +112,7 @@ def structure_chart(structure: pd.DataFrame) -> Chart:
     inputs, factors = structure["input"].unique(), structure["factor"].unique().tolist()
     figure = new_figure(TWO_COLUMNS, 0.6 + len(inputs) * (0.55 + 0.17 * max(len(factors), 4)))
     panels = figure.subplots(len(inputs), len(MEASURES), sharex=True, sharey=True, squeeze=False)
-    looks = {
+    looks: dict[str, dict] = {
         "As measured": {"marker": "o", "color": PALETTE[0]},
         "Normalised per actor": {"marker": "^", "color": PALETTE[1]},
         "Chance": {"marker": "|", "color": INK, "markersize": 8},

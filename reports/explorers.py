@@ -123,12 +123,12 @@ def _profile_views(results: Results, profiles: pd.DataFrame) -> Iterator[dict[st
             panels.append(_panel(system_name(system), bars, bars, digits=3))
             meanings += [explain_importance(system, method)[1]]
     if panels:
-        about = [*dict.fromkeys(meanings), "Lines show the SD over the folds.", PROTOCOLS[protocol].stamp]
-        yield {"name": "Used by the classifiers", "about": " ".join(about), "panels": panels}
+        sentences = [*dict.fromkeys(meanings), "Lines show the SD over the folds.", PROTOCOLS[protocol].stamp]
+        yield {"name": "Used by the classifiers", "about": " ".join(sentences), "panels": panels}
 
 
 def _panel(title: str, rows: pd.DataFrame, scale: pd.DataFrame, digits: int) -> dict[str, Any]:
-    """Bars for every emotion, on an axis that has room for the values in `scale` and all but their wildest intervals."""
+    """Bars for every emotion, on an axis that fits the values in `scale` and all but their widest intervals."""
     ends = scale[["z", "low", "high"]].abs().max().fillna(0)
     reach = float(min(ends.max(), 1.5 * ends["z"]))
     cells = rows[["label", "z", "low", "high"]].round(digits + 1).astype(object).where(pd.notna, None)

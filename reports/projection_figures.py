@@ -9,6 +9,7 @@ from reports.words import INPUTS, LEARNED_SPACE, METHODS, capital, count, number
 UNKNOWN = "(unknown)"
 UNKNOWN_LOOK = ("#aab2bc", "o")
 _LONGEST_LEGEND = 30
+_BESIDE: dict = {"loc": "upper left", "bbox_to_anchor": (1, 1), "borderaxespad": 0.1, "labelspacing": 0.25}
 
 
 def paper_factors(factors: pd.DataFrame) -> list[str]:
@@ -39,8 +40,7 @@ def projection_chart(layout: pd.DataFrame, quality: pd.Series, factors: pd.DataF
         axes.set(xlabel=f"{method} 1", ylabel=f"{method} 2", title="" if alone else f"{letter}  {capital(str(name))}")
         if len(look) <= _LONGEST_LEGEND:
             columns = 1 if len(look) <= 19 else 2
-            where = {"loc": "upper left", "bbox_to_anchor": (1, 1), "borderaxespad": 0.1, "labelspacing": 0.25}
-            axes.legend(**legend_entries(look), **where, ncols=columns, fontsize=7 if alone else 6, handlelength=1.2)
+            axes.legend(**legend_entries(look), **_BESIDE, ncols=columns, fontsize=7 if alone else 6, handlelength=1.2)
         else:
             axes.set_title(f"{len(look)} values: too many for a key", loc="right", size=6, weight="normal")
     caption = f"{count(len(points), 'clip')}, marked by {', '.join(map(str, looks))}. {describe_layout(quality)}"

@@ -59,8 +59,8 @@ def quality(results: Results) -> Iterator[Row]:
     for column, (name, show) in _QUALITY.items():
         if column in clips and len(values := clips[column].dropna().astype(float)):
             ends = {"Lowest": values.idxmin(), "Highest": values.idxmax()}
-            # A clip is worth naming only where it stands out.
-            named = {end: f" ({clip})" * int(values[clip] != values.median()) for end, clip in ends.items()}
+            # A clip is worth naming only where no other ties with it.
+            named = {end: f" ({clip})" * int((values == values[clip]).sum() == 1) for end, clip in ends.items()}
             cells = {end: show(values[clip]) + named[end] for end, clip in ends.items()}
             yield {"Measure": name, "Median": show(values.median())} | cells
 

@@ -40,7 +40,7 @@ def complete_table(features: Features, settings: ClusterSettings) -> tuple[pd.Da
     notes = []
     groups = _columns_by_modality(features, settings)
     present = pd.DataFrame({name: features.values[columns].notna().any(axis=1) for name, columns in groups.items()})
-    used = [name for name in ("voice", "face") if name in groups]
+    used: list[str] = [name for name in ("voice", "face") if name in groups]
     if present[used].all(axis=1).mean() < 0.5:
         used = [str(present[used].sum().idxmax())]
         notes.append(f"Most clips lack voice or face, so clusters and projections use the {used[0]} features alone.")

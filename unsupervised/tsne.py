@@ -65,7 +65,7 @@ def gradient(
             force = closeness * closeness
             fx, fy, fz, row_total = fx + force * dx, fy + force * dy, fz + force * dz, row_total + closeness
         push[0, i], push[1, i], push[2, i] = fx, fy, fz
-        total += row_total - 1.0  # less the point's closeness to itself
+        total += float(row_total) - 1  # less the point's closeness to itself
         fx = fy = fz = zero
         for edge in range(starts[i], starts[i + 1]):
             other = others[edge]

@@ -4,6 +4,8 @@
   const UNITS = ["% of each row", "% of each column", "Numbers of clips"];
   const [protocolMenu, systemMenu, unitMenu] = ["protocol", "system", "unit"].map((id) => byId(`confusion-${id}`));
   const { emotions } = study;
+  // Halves go to the even number, as in the printed figures.
+  const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0, roundingMode: "halfEven" });
   const sum = (values) => values.reduce((total, value) => total + value, 0);
   let picked = null;
 
@@ -27,7 +29,7 @@
     const rows = counts.map((values, row) => {
       const made = values.map((clips, column) => {
         const share = clips / ([rowTotals[row], columnTotals[column], largest][unitMenu.selectedIndex] || 1);
-        const text = unitMenu.selectedIndex === 2 ? clips : (100 * share).toFixed(0);
+        const text = unitMenu.selectedIndex === 2 ? clips : whole.format(100 * share);
         return cellButton(row, column, clips, share, String(text));
       });
       return element("tr", {}, element("th", { scope: "row", title: emotions[row] }, emotions[row]), ...made);

@@ -78,7 +78,7 @@ def test_every_systems_matrix_shows_its_stored_predictions(page, results):
 def test_shares(page, results, unit, axis):
     page.select_option("#confusion-unit", label=unit)
     counts = counts_of(answers(results, "best", "nested"), results.emotions)
-    assert matrix(page) == pytest.approx(100 * counts.div(counts.sum(axis=axis), axis=1 - axis).values, abs=0.501)
+    assert matrix(page) == (100 * counts.div(counts.sum(axis=axis), axis=1 - axis)).round().values.tolist()
 
 
 def test_a_cell_lists_its_clips(page, results):
