@@ -19,9 +19,9 @@ SYSTEM = "early/egemaps+aus/elastic_net"
 PAPERS_CHOICE = {"alpha": 0.001, "l1_ratio": 0.15}
 
 
-def grid_search(sample: Sample, grid: list[dict]) -> float:
+def grid_search(sample: Sample, grid: list[dict], seed: int = 0) -> float:
     search = GridSearchCV(
-        SGDClassifier(loss="log_loss", penalty="elasticnet", class_weight="balanced", random_state=0),
+        SGDClassifier(loss="log_loss", penalty="elasticnet", class_weight="balanced", random_state=seed),
         [{name: [value] for name, value in setting.items()} for setting in grid],
         scoring="roc_auc_ovo_weighted",
         cv=LeaveOneGroupOut(),
@@ -44,12 +44,14 @@ def run() -> list[dict]:
     sampled_auc = grid_search(sample, sampled)
     their_seconds = (time.process_time() - start) * len(recipe.grid) / len(sampled)
     their_auc = max(sampled_auc, grid_search(sample, [ours.setting, PAPERS_CHOICE]))
+    reseeded = [grid_search(sample, [PAPERS_CHOICE], seed) for seed in (1, 2, 3)]
     return [
         row("Elastic Net, 240 settings × 5 folds: emofuse, CPU s", our_seconds),
         row("The same by GridSearchCV(SGDClassifier), from 12 settings, CPU s", their_seconds),
         row("Times as fast", their_seconds / our_seconds, "30 or more"),
         row("Best AUC: emofuse", ours.auc, "no lower than SGD's"),
         row("Best AUC: SGD on those 12, our choice and the paper's", their_auc),
+        row("SGD on the paper's choice, with three other seeds", ", ".join(f"{score:.4f}" for score in reseeded)),
     ]
 
 

@@ -15,7 +15,7 @@ from fusion.per_actor import FEWEST_CLIPS
 from fusion.pooling import fit_pool
 from fusion.settings import ClassifySettings
 from fusion.systems import BEST, MODALITIES, emotions_of, lineups, make_sample, system_recipes
-from fusion.validation import Outcome, Sample, auc_of_classified, classified, evaluate, mean_auc
+from fusion.validation import MAX_BLOCKS, Outcome, Sample, auc_of_classified, classified, evaluate, mean_auc
 
 
 @dataclass(frozen=True)
@@ -143,6 +143,11 @@ def _in_words(setting: Setting) -> str:
 
 def _notes(clips: pd.DataFrame, settings: ClassifySettings) -> list[str]:
     notes = []
+    if clips["fold"].nunique() > MAX_BLOCKS and settings.protocols != ["paper"]:
+        notes.append(
+            f"To save time, the groups were dealt into {MAX_BLOCKS} blocks for tuning. Each group's settings were "
+            "chosen on the blocks that it is not in."
+        )
     groups = clips.groupby("emotion")["fold"].nunique()
     if len(lonely := groups.index[groups == 1]):
         notes.append(

@@ -122,10 +122,12 @@ def actors_of(clips: pd.Index, rule: str | None) -> list[str]:
 
 def _listed_actors(clips: pd.Index, path: Path) -> list[str]:
     table = read_table(path, needs=[NAME_COLUMNS, ACTOR_COLUMNS])
+    if table.empty:
+        raise UserError(f"'{path}' has a header but no rows. Add a row for each clip.")
     names = table["clip"].map(clip_name).str.casefold()
     actors = table["actor"].str.casefold()
     # A row may give a clip's whole path or only its file name, as long as that leads to one actor.
-    pairs = pd.concat([actors.set_axis(names), actors.set_axis(names.str.rpartition("/")[2])])
+    pairs = pd.concat([actors.set_axis(names), actors.set_axis(names.str.replace(".*/", "", regex=True))])
     listed = pairs.groupby(level=0).agg(lambda found: found.iloc[0] if found.nunique() == 1 else "")
     return [listed.get(clip.casefold(), listed.get(clip.casefold().rpartition("/")[2], "")) for clip in clips]
 

@@ -1,5 +1,7 @@
 """Train every system, and predict the clips of actors that it never saw."""
 
+from collections.abc import Sequence
+
 from fusion.classify import classify as run_systems
 from fusion.settings import ClassifySettings
 from pipeline.devices import choose_device
@@ -16,18 +18,20 @@ def run(study: Study, *, classify: ClassifySettings, seed: int, device: DeviceCh
     study.save("classify/training", found.training)
     study.save("classify/members", found.members)
     study.save_json("classify/choices", found.choices)
-    return {"device": chosen, "notes": found.notes, "methods": _methods(classify)}
+    methods = _methods(set(found.training["system"]), classify.protocols)
+    return {"device": chosen, "notes": found.notes, "methods": methods}
 
 
-def _methods(settings: ClassifySettings) -> str:
-    text = (
-        "Each model's settings were chosen by AUC, leaving out one group of actors at a time: among the training "
-        "groups only, except under the paper protocol. Late fusion joined the best voice and face models."
-    )
-    if settings.best:
-        text += (
-            " The system best is a weighted product of linear and kernel discriminant analyses and ridge logistic "
-            "regressions on each modality's rank-normalised or standardised features. Its weights, which also "
-            "calibrate it, minimised the log loss of out-of-fold probabilities."
-        )
-    return text
+def _methods(systems: set[str], protocols: Sequence[str]) -> str:
+    """What was done in this study, in words fit for a paper."""
+    tuning = "Each model's settings were chosen by AUC, leaving out one group of actors at a time."
+    sentences = {
+        tuning: True,
+        "Only training groups took part in that choice.": "paper" not in protocols,
+        "Under the paper protocol these were the groups whose scores are reported.": "paper" in protocols,
+        "Late fusion joined the best voice and face models.": any(name.startswith("late/") for name in systems),
+        "The system best is a weighted product of linear and kernel discriminant analyses and ridge logistic "
+        "regressions on rank-normalised or standardised features. Its weights, which also calibrate it, minimised "
+        "the log loss of out-of-fold probabilities.": "best" in systems,
+    }
+    return " ".join(sentence for sentence, true in sentences.items() if true)

@@ -14,10 +14,14 @@ def run(study: Study, *, explain: ExplainSettings, seed: int) -> dict:
     )
     study.save("explain/importance", importance)
     study.save("explain/families", families)
-    return {
-        "methods": "Importance is the mean over folds of a linear model's coefficients on scaled features, or of the "
-        "contributions to held-out predictions, grouped by predicted emotion (probability for forests, log odds for "
-        f"best). Stability is the share of folds in which a feature is among an emotion's {STRONGEST} strongest. "
+    methods = set(importance["method"])
+    sentences = {
+        "A linear model's importances are its coefficients on scaled features, averaged over folds.": "coefficient"
+        in methods,
+        "Contributions to held-out predictions were averaged by predicted emotion and over folds (in probability for "
+        "a forest, in log odds for an ensemble).": "contribution" in methods,
+        f"Stability is the share of folds in which a feature is among an emotion's {STRONGEST} strongest.": methods,
         "A family's importance is the held-out AUC lost when its features are shuffled together among each actor's "
-        f"clips ({explain.repeats} shuffles per fold)."
+        f"clips (shuffles per fold: {explain.repeats}).": len(families),
     }
+    return {"methods": " ".join(sentence for sentence, true in sentences.items() if true)}

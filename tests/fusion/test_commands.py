@@ -111,9 +111,14 @@ def test_per_actor_reads_who_performs_but_not_what(study, new):
     assert not np.allclose(found["p_joy"], plain["p_joy"], atol=0.01)
     new[["clip", "actor"]].rename(columns=str.upper).to_csv("who.csv", sep=";", index=False)
     assert predict("face.csv", study, per_actor=True, actors="who.csv").equals(found)
-    new.assign(actor=new.index // 2).to_csv("who.csv", index=False)
-    with pytest.raises(UserError, match="at least 8 clips"):
-        predict("face.csv", study, per_actor=True, actors="who.csv")
+    for listed, message in (
+        (new.assign(actor=new.index // 2), "at least 8"),
+        (new[1:], "No actor"),
+        (new[:0], "no rows"),
+    ):
+        listed.to_csv("who.csv", index=False)
+        with pytest.raises(UserError, match=message):
+            predict("face.csv", study, per_actor=True, actors="who.csv")
 
 
 @pytest.mark.parametrize(

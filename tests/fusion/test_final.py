@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from extract.errors import UserError
@@ -76,6 +77,36 @@ def test_a_saved_model_predicts_the_same(model, new, tmp_path):
     values = with_encoder(*new).values
     for options in ({}, {"system": "best+encoder", "actors": new[1]["actor"]}):
         assert loaded.predict(values, **options).equals(model.predict(values, **options))
+
+
+def test_a_model_saved_in_format_1_still_opens(tmp_path):
+    arrays = {
+        "columns": [0], "medians": [0.0], "knots": [[-1.0, 1.0]], "scores": [[-1.0, 1.0]], "known": [True, True],
+        "mean": [0.0], "variance": [1.0], "stretch": [1.0], "landmarks": [[0.0]],
+        "coefficients": [[[0.0], [np.log(9)]]], "intercepts": [[0.0, 0.0]], "modalities": ["voice"],
+    }  # fmt: skip
+
+    def part(kind, names, **others):
+        return {"$part": kind} | {name: {"$array": name} for name in names.split()} | others
+
+    linear = part("linear", "coefficients intercepts", one_vs_rest=False)
+    scaler, actor_norm = part("scaler", "medians knots scores"), part("actor_norm", "mean variance")
+    members = {
+        name: part("member", "columns known", scaler=scaler, actor_norm=actor_norm, fitted=fitted)
+        for name, fitted in (("voice/a", linear), ("voice/b", part("kernel", "stretch landmarks", linear=linear)))
+    }
+    pool = part("pool", "", weights={"voice": {"voice/a": 1, "voice/b": 0.5}})
+    content = {
+        "format": 1,
+        "emotions": ["calm", "joy"],
+        "extraction": {},
+        "sources": {},
+        "systems": {"best": {"nested": part("ensemble", "modalities", members=members, pool=pool)}},
+        "features": {"feature": ["pitch"], "modality": ["voice"], "label": ["Pitch"], "learned": [False]},
+    }
+    np.savez(tmp_path / "arrays.npz", **arrays)
+    (tmp_path / "model.json").write_text(json.dumps(content))
+    assert load_model(tmp_path)[0].predict(pd.DataFrame({"pitch": [0.0]}))["p_joy"].item() == pytest.approx(0.75)
 
 
 def test_a_model_of_a_later_format_or_with_pickles_is_refused(model, tmp_path):
