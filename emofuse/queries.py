@@ -53,7 +53,7 @@ def find_similar(
         place = _place_of_term(name, placed)
     else:
         place = _text_encoder(placed[0].root, text_model, device).embed([name])[0]
-    return nearest(place, clips, frame, count)
+    return nearest(place, clips, frame, count, across=len(placed) > 1)
 
 
 def describe_pair(

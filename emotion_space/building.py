@@ -1,5 +1,6 @@
 """The default space, the space that users' rating tables make, and a corpus's categories within either."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from emotion_space.formats import BUILT_IN, CATEGORIES, VA, VAD, Format, Labels, term_labels, with_blends
-from emotion_space.ratings import Ratings, complete
+from emotion_space.ratings import Ratings
 from emotion_space.search import Frame
 from emotion_space.space import Space
 from emotion_space.terms import Terms, load_terms
@@ -17,6 +18,7 @@ from extract.errors import UserError, some
 
 DEFAULT_STEPS, RATED_STEPS, ADDED_STEPS = 300, 700, 200
 _FEWEST_PAIRS = 10
+_FEWEST_SHARED_WORDS = 150  # lexica of two languages share some spellings by chance
 _RATED_SHARING = (
     0.01  # the raters of two tables mean less nearly the same by "arousal" than two formats of the terms do
 )
@@ -53,29 +55,31 @@ def built_in_labels() -> Labels:
 def build_space(tables: list[Ratings], terms: Terms, device: Device = "cpu") -> Built:
     """Tables that link two built-in formats train a space of their own. Other formats are added, and move nothing."""
     frames = [ratings.in_formats() for ratings in tables]
-    worded = [
-        {fmt: ratings.by_word(values) for fmt, values in own.items()}
-        for ratings, own in zip(tables, frames, strict=True)
-        if ratings.items is not None
-    ]
-    datasets = _datasets(frames + [other | one for one, other in combinations(worded, 2) if one.keys() != other.keys()])
-    built_in = [{fmt: values for fmt, values in labels.items() if fmt in BUILT_IN} for labels in datasets]
-    links = [labels for labels in built_in if len({VA if fmt == VAD else fmt for fmt in labels}) > 1]
-    if links:
-        space, name = _rated_space(links, device), f"space trained with {some(t.source.file.name for t in tables)}"
-    else:
-        space, name = default_space(device), "default space"
-
-    vocabulary = {
-        fmt: pd.DataFrame(values, index=list(terms.words))
-        for fmt, values in term_labels(list(terms.words), terms).items()
+    datasets = _datasets(tables, frames)
+    links = {
+        places: built_in
+        for places, labels in datasets.items()
+        if len(_without_va(built_in := _only(labels, BUILT_IN))) > 1
+        and all(frames[place].keys() & built_in for place in places)
     }
+    linking = sorted({place for places in links for place in places})
+    space = _rated_space(list(links.values()), device) if links else default_space(device)
+    name = (
+        f"space trained with {some(tables[place].source.file.name for place in linking)}" if links else "default space"
+    )
+
     notes = []
-    for ratings, own in zip(tables, frames, strict=True):
-        for fmt in (fmt for fmt in own if fmt not in BUILT_IN):
-            by_terms = _datasets([vocabulary | {fmt: words[fmt]} for words in worded if fmt in words])
-            space = _add_own_format(space, fmt, ratings, datasets, by_terms)
-        notes.append(_use_of(ratings, own, [*links, *(labels for labels in datasets if set(labels) - set(BUILT_IN))]))
+    for place, ratings in enumerate(tables):
+        uses = ["trained the emotion space"] if place in linking else []
+        for fmt in (fmt for fmt in frames[place] if fmt not in BUILT_IN):
+            pairs = [_only(labels, [*space.formats, fmt]) for labels in datasets.values() if fmt in labels]
+            pairs = [labels for labels in pairs if len(labels) > 1] or [_with_terms(ratings, fmt, terms)]
+            space = add_format(space, fmt, pairs, steps=RATED_STEPS)
+            uses.append(f"added the format {fmt.name}")
+        notes.append(
+            f"'{ratings.source.file.name}' ({len(ratings.values.dropna())} complete rows of {len(ratings.values)}) "
+            f"{' and '.join(uses) or 'links no two built-in formats, so the emotion space was not trained on it'}."
+        )
     texts = [_texts(ratings, own) for ratings, own in zip(tables, frames, strict=True) if ratings.source.texts]
     return Built(space, name, notes, pd.concat(texts) if texts else pd.DataFrame(columns=["table", "text"]))
 
@@ -84,50 +88,61 @@ def add_categories(space: Space, emotions: list[str], terms: Terms, *, name: str
     """The space with these known labels as one more format, each placed where its term lies."""
     fmt = Format(name, tuple(emotions), "class")
     labels = with_blends({fmt: np.eye(len(emotions))} | term_labels(emotions, terms), spread=0.05)
-    del labels[VA]  # it adds nothing to VAD, and a user's ratings may have put the two on different scales
-    return add_format(space, fmt, [labels], steps=ADDED_STEPS)
+    return add_format(space, fmt, [_without_va(labels)], steps=ADDED_STEPS)
+
+
+def _datasets(tables: list[Ratings], frames: list[Frames]) -> dict[tuple[int, ...], Labels]:
+    """Each table by itself, and each two tables in different formats joined by word; by their places in the list."""
+    found: dict[tuple[int, ...], Labels] = {(place,): _paired(own) for place, own in enumerate(frames)}
+    worded = {
+        place: {fmt: ratings.by_word(values) for fmt, values in frames[place].items()}
+        for place, ratings in enumerate(tables)
+        if ratings.items is not None
+    }
+    for first, second in combinations(worded, 2):
+        one, other = sorted((worded[first], worded[second]), key=len)
+        if extra := {fmt: values for fmt, values in one.items() if fmt not in other}:
+            found[first, second] = _paired(other | extra, _FEWEST_SHARED_WORDS)
+    return {places: labels for places, labels in found.items() if labels}
 
 
 def _rated_space(links: list[Labels], device: Device) -> Space:
     """Real ratings alone shape the space. The terms then supply the built-in formats that these lack."""
-    links = [{fmt: values for fmt, values in labels.items() if fmt != VA or VAD not in labels} for labels in links]
-    space, terms = train_space(links, steps=RATED_STEPS, sharing=_RATED_SHARING, device=device), built_in_labels()
+    space = train_space(list(map(_without_va, links)), steps=RATED_STEPS, sharing=_RATED_SHARING, device=device)
+    terms = with_blends(built_in_labels())
     for fmt in (fmt for fmt in BUILT_IN if fmt not in space.formats):
-        labels = {known: values for known, values in with_blends(terms).items() if known in (*space.formats, fmt)}
-        space = add_format(space, fmt, [labels], steps=ADDED_STEPS)
+        space = add_format(space, fmt, [_only(terms, [*space.formats, fmt])], steps=ADDED_STEPS)
     return space
 
 
-def _add_own_format(
-    space: Space, fmt: Format, ratings: Ratings, datasets: list[Labels], by_terms: list[Labels]
-) -> Space:
-    usable = [{f: v for f, v in labels.items() if f == fmt or f in space.formats} for labels in datasets]
-    pairs = [labels for labels in usable if fmt in labels and len(labels) > 1] or by_terms
-    if not pairs:
-        raise UserError(
-            f"Nothing ties {some(fmt.variables)} in '{ratings.source.file}' to the emotion space. At least "
-            f"{_FEWEST_PAIRS} of its items must also be rated in a known format (such as valence and arousal), in "
-            "this table or another, or be emotion terms. Add such ratings."
-        )
-    return add_format(space, fmt, pairs, steps=RATED_STEPS)
+def _with_terms(ratings: Ratings, fmt: Format, terms: Terms) -> Labels:
+    """The table's own format beside the built-in ones, for those of its words that are emotion terms."""
+    words = list(terms.words)
+    known = {known: pd.DataFrame(values, words) for known, values in term_labels(words, terms).items()}
+    if ratings.items is not None and (labels := _paired(known | {fmt: ratings.by_word(ratings.in_formats()[fmt])})):
+        return _without_va(labels)
+    raise UserError(
+        f"Nothing ties {some(fmt.variables)} in '{ratings.source.file}' to the emotion space. Rate {_FEWEST_PAIRS} of "
+        f"its rows in a known format too (such as valence and arousal), or add a table that rates "
+        f"{_FEWEST_SHARED_WORDS} of its words in one, or include {_FEWEST_PAIRS} emotion terms among its words."
+    )
+
+
+def _paired(frames: Frames, fewest: int = _FEWEST_PAIRS) -> Labels:
+    """The items that are complete in all of these formats, if there are enough to learn from."""
+    shared = pd.concat([values.dropna() for values in frames.values()], axis=1, join="inner").index
+    return {fmt: values.loc[shared].to_numpy() for fmt, values in frames.items() if len(shared) >= fewest}
+
+
+def _only(labels: Labels, formats: Sequence[Format]) -> Labels:
+    return {fmt: values for fmt, values in labels.items() if fmt in formats}
+
+
+def _without_va(labels: Labels) -> Labels:
+    """VA adds nothing to VAD, and is left free for a table whose raters used the scales differently."""
+    return {fmt: values for fmt, values in labels.items() if fmt != VA or VAD not in labels}
 
 
 def _texts(ratings: Ratings, frames: Frames) -> pd.DataFrame:
     rated = pd.concat([values.set_axis(fmt.columns, axis=1) for fmt, values in frames.items()], axis=1)
     return rated.assign(table=ratings.name, text=ratings.texts)[ratings.words != ""].dropna()
-
-
-def _datasets(candidates: list[Frames]) -> list[Labels]:
-    found = [{fmt: values.to_numpy() for fmt, values in complete(frames).items()} for frames in candidates]
-    return [labels for labels in found if len(labels) > 1 and len(next(iter(labels.values()))) >= _FEWEST_PAIRS]
-
-
-def _use_of(ratings: Ratings, frames: Frames, used: list[Labels]) -> str:
-    """A sentence on what became of a table."""
-    start = (
-        f"'{ratings.source.file.name}' has {len(ratings.values.dropna())} complete rows of {len(ratings.values)}, "
-        f"in the formats {', '.join(fmt.name for fmt in frames)}"
-    )
-    if set(frames) - set(BUILT_IN) or any(not labels.keys().isdisjoint(frames) for labels in used):
-        return f"{start}."
-    return f"{start}. It links no two formats, so it did not change the emotion space."

@@ -19,7 +19,7 @@ from fusion.scaling import fit_scaler
 
 _BASE = MODELS["logistic"]
 _INNER_GROUPS = 4
-_PENALTY = 1.0
+_PENALTY = 1e-3
 # The views of a clip that each encoder reads. The view `both` holds how voice and face move together.
 _VIEWS = {"voice": ["voice"], "face": ["face"], "both": ["voice", "face", "both"]}
 
@@ -64,7 +64,7 @@ def _encode(
     # Heads that give ratings are linear in the probabilities, and heads that give classes in their logarithms.
     hidden = np.hstack([joint / 4, softmax(joint)])
     lesson = Lesson(hidden[train], {fmt: np.eye(len(fmt.variables))[known]}, weights)
-    return fit_output_layer(space, [lesson], penalty=_PENALTY / len(known))(hidden[test])
+    return fit_output_layer(space, [lesson], penalty=_PENALTY)(hidden[test])
 
 
 def _view_logits(values: np.ndarray, split: Split) -> np.ndarray:

@@ -102,11 +102,11 @@ def wheel_tables(ratings: pd.DataFrame, emotions: pd.DataFrame) -> dict[str, pd.
         on_the_wheel(ratings[ratings["modality"] == name].set_index("clip").loc[paired.index], sectors)
         for name in ("voice", "face")
     )
-    disagreement = paired.join(voice_against_face(voice, face)).reset_index()
+    disagreement = paired.join(voice_against_face(voice, face)).reset_index(names="clip")
     agreement = voice_against_face(*(profiles.groupby(paired["emotion"]).mean() for profiles in (voice, face)))
     agreement.insert(0, "clips", paired["emotion"].value_counts())
     return {
         "wheel": wheel.reset_index("emotion").reset_index(drop=True),
         "disagreement": disagreement,
-        "agreement": agreement.sort_values("emd").reset_index(),
+        "agreement": agreement.sort_values("emd").reset_index(names="emotion"),
     }

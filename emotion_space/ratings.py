@@ -1,7 +1,6 @@
 """Users' tables of ratings: which variables they hold, on what scales, and so in which formats."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -168,12 +167,6 @@ def adds_up(values: pd.DataFrame) -> bool:
 
 def is_binary(values: pd.DataFrame) -> bool:
     return bool((values.isin((0, 1)) | values.isna()).all(axis=None))
-
-
-def complete(formats: Mapping[Format, pd.DataFrame]) -> dict[Format, pd.DataFrame]:
-    """Only the items that have every value in every one of these formats."""
-    shared = pd.concat([values.dropna() for values in formats.values()], axis=1, join="inner").index
-    return {fmt: values.loc[shared] for fmt, values in formats.items()}
 
 
 def _word_lists(folder: Path) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from extract.errors import UserError
 SIZE = 100
 EMBEDDING_COLUMNS = [f"e{index}" for index in range(SIZE)]
 _SAME_SPACE = 0.01  # machines differ by far less, and spaces trained on other data by far more
+_SHARED_SPREAD = 0.02
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,14 @@ def fullest(embeddings: pd.DataFrame) -> pd.DataFrame:
     return embeddings[both | ~embeddings["clip"].isin(embeddings.loc[both, "clip"])]
 
 
-def nearest(query: np.ndarray, clips: pd.DataFrame, frame: Frame, count: int) -> pd.DataFrame:
-    """The rows of `clips` most like `query`, by the cosine of their directions from the centre of the terms."""
+def nearest(query: np.ndarray, clips: pd.DataFrame, frame: Frame, count: int, *, across: bool) -> pd.DataFrame:
+    """The rows of `clips` most like `query`, by the cosine of their directions from the centre of the terms.
+
+    A corpus's own categories use directions of their own, which would favour its clips `across` studies.
+    """
     centre = frame.landmarks.mean(axis=0)
-    places, query = clips[EMBEDDING_COLUMNS].to_numpy(float) - centre, query - centre
+    _, spread, directions = np.linalg.svd(frame.landmarks - centre, full_matrices=False)
+    basis = directions[spread > _SHARED_SPREAD * spread[0]].T if across else np.eye(SIZE)
+    places, query = (clips[EMBEDDING_COLUMNS].to_numpy(float) - centre) @ basis, (query - centre) @ basis
     cosines = places @ query / (np.linalg.norm(places, axis=1) * np.linalg.norm(query))
     return clips.drop(columns=EMBEDDING_COLUMNS).assign(similarity=cosines).nlargest(count, "similarity")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from extract.errors import UserError, some, suggest
+from extract.labels import tidy_label
 from extract.spreadsheet import column_key, find_column, read_table, to_numbers
 
 DIMENSIONS = ["valence", "arousal", "dominance"]
@@ -115,8 +117,9 @@ def _valence_class(valence: float) -> str:
 def _add_own_terms(terms: Terms, path: Path) -> None:
     own = read_table(path, needs=[("term", "emotion", "label")])
     own = own.rename(columns={find_column(own, name): name for name in _OWN_COLUMNS})
-    if others := [name for name in own if name not in _OWN_COLUMNS and column_key(name) not in {"note", "notes"}]:
-        raise UserError(f"'{path}' has a column '{others[0]}'. {suggest(others[0], [*_OWN_COLUMNS, 'note'])}")
+    for other in own.columns.difference(_OWN_COLUMNS):
+        if get_close_matches(other.lower(), _OWN_COLUMNS, cutoff=0.7):  # any other column is the user's own remarks
+            raise UserError(f"'{path}' has a column '{other}'. {suggest(other, _OWN_COLUMNS)} Rename it.")
     own = own.reindex(columns=_OWN_COLUMNS, fill_value="")
     own[DIMENSIONS] = to_numbers(own[DIMENSIONS], path)
     seen: set[str] = set()
@@ -131,7 +134,7 @@ def _add_own_terms(terms: Terms, path: Path) -> None:
 def _add_term(terms: Terms, given: dict[str, Any], seen: set[str]) -> None:
     if "term" not in given:
         raise UserError("the term is empty. Fill it in, or remove the row.")
-    term = " ".join(given["term"].casefold().split())
+    term = tidy_label(given["term"])
     words = [term, *filter(None, map(str.strip, given.get("synonyms", "").replace(",", ";").split(";")))]
     if twice := [word for word in words if column_key(word) in seen]:
         raise UserError(f"'{twice[0]}' is also in an earlier row. Keep one of them.")

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from emotion_space.terms import WHEEL_ANGLES, describe_origins
+from emotion_space.terms import WHEEL_ANGLES, describe_origins, load_terms
 from emotion_space.wheel import SIMILARITIES
 from reports.style import (
     COLUMN_AND_A_HALF,
@@ -30,9 +30,12 @@ from reports.style import (
 )
 
 _MARKERS = MODALITY_MARKERS | {"text": "D"}
-_FULL_SIZE = 420  # the area of a mark of intensity 1, in square points, on a wheel an inch across
+_FULL_SIZE = 260  # the area of a mark of intensity 1, in square points, on a wheel an inch across
 _FAINTEST = 0.01
-_HUB_COLOURS = ("#8a929e", "#3c4452", "#c4c9d1")
+_AREAS = {"o": np.pi / 4, "^": 0.5, "s": 1.0, "D": 1.0}  # of each shape at one size, which must not pass for intensity
+_HUB_COLOURS = ("#8a929e", "#3c4452", "#c4c9d1", "#000000")
+# There are more families than colours, so those that no built-in term belongs to get the repeats.
+_COMMON_FIRST = sorted(WHEEL_ANGLES, key=set(load_terms().table["wheel_family"]).__contains__, reverse=True)
 _WHEEL_KEY = (
     "Colour and angle give the family on the Geneva Emotion Wheel (from 0°, positive, on the right; high control at "
     "the top; emotions without a family at the hub), shape the modality, area the intensity (a predicted probability) "
@@ -141,13 +144,14 @@ def _draw_wheel(ax: Any, descriptor: pd.DataFrame, everything: pd.DataFrame, *, 
     ax.vlines(np.radians(np.arange(0, 360, 18)), 0.32, 1, color=FAINT, lw=0.4, zorder=0)
     modalities, colours = [name for name in _MARKERS if name in set(everything["modality"])], _colours(everything)
     hub = sorted(set(everything.loc[everything["angle"].isna(), "sector"]))
-    for modality, rows in descriptor[descriptor["intensity"] >= _FAINTEST].groupby("modality"):
+    largest_first = descriptor[descriptor["intensity"] >= _FAINTEST].sort_values("intensity", ascending=False)
+    for modality, rows in largest_first.groupby("modality", sort=False):
         ring = modalities.index(modality)
         spots = {term: 360 * (place + ring / len(modalities)) / len(hub) for place, term in enumerate(hub)}
         ax.scatter(
             np.radians(rows["angle"].fillna(rows["sector"].map(spots)).astype(float)),
             np.where(rows["angle"].isna(), 0.17, 0.84 - 0.4 * ring / max(len(modalities) - 1, 1.5)),
-            s=_FULL_SIZE * scale * rows["intensity"],
+            s=_FULL_SIZE * scale * rows["intensity"] / _AREAS[_MARKERS[modality]],
             c=[colours[sector] for sector in rows["sector"]],
             marker=_MARKERS[modality],
             alpha=0.9 * rows["weight"].iloc[0] / descriptor["weight"].max(),
@@ -160,7 +164,7 @@ def _draw_wheel(ax: Any, descriptor: pd.DataFrame, everything: pd.DataFrame, *, 
 def _colours(descriptors: pd.DataFrame) -> dict[str, Any]:
     """A family has the same colour in every study; greys are for the hub."""
     hub = sorted(set(descriptors.loc[descriptors["angle"].isna(), "sector"]))
-    hues = dict(zip(WHEEL_ANGLES, cycle(PALETTE)))
+    hues = dict(zip(_COMMON_FIRST, cycle(PALETTE)))
     return hues | {term: _HUB_COLOURS[place % len(_HUB_COLOURS)] for place, term in enumerate(hub)}
 
 
@@ -173,7 +177,7 @@ def _wheel_legend(
         for name, marker in _MARKERS.items()
         if name in present
     ]
-    for sector, colour in _colours(descriptors).items():
+    for sector, colour in sorted(_colours(descriptors).items(), key=lambda pair: WHEEL_ANGLES.get(pair[0], 360)):
         if sector in sectors:
             label = f"{WHEEL_ANGLES[sector]:.0f}° {sector}" if sector in WHEEL_ANGLES else f"Hub: {shorten(sector, 18)}"
             handles.append(Patch(color=colour, label=label))

@@ -42,7 +42,7 @@ def run(study: Study, *, space: SpaceSettings, device: DeviceChoice) -> dict[str
         study.save(f"project/{name}", table)
 
     notes = [describe_origins(emotions), *built.notes, *_gaps(emotions, clips, embeddings)]
-    return {"device": used, "space": built.name, "notes": notes, "methods": _methods(built, emotions)}
+    return {"device": used, "space": built.name, "notes": notes, "methods": _methods(built, emotions, embeddings)}
 
 
 def _gaps(emotions: pd.DataFrame, clips: pd.DataFrame, embeddings: pd.DataFrame) -> list[str]:
@@ -60,11 +60,15 @@ def _gaps(emotions: pd.DataFrame, clips: pd.DataFrame, embeddings: pd.DataFrame)
     return notes
 
 
-def _methods(built: Built, emotions: pd.DataFrame) -> str:
+def _methods(built: Built, emotions: pd.DataFrame, embeddings: pd.DataFrame) -> str:
+    modalities = embeddings["modality"].unique().tolist()
+    if not modalities:
+        return ""
+    encoders = "Encoders for voice, face and both were" if "both" in modalities else "An encoder was"
+    wheel = " Voice and face were compared on the Geneva Emotion Wheel with the CD-MED descriptor."
     return (
-        f"Clips were placed in a 100-dimensional emotion space (Buechel & Hahn, Emotion Embeddings): the {built.name}, "
+        f"Clips were placed in a 100-dimensional emotion space (Buechel & Hahn, 2023): the {built.name}, "
         "whose basic-emotion targets for emotion terms are model-labelled memberships, not ratings. "
-        f"{describe_origins(emotions)} Encoders for voice, face and both were trained on the training actors' labels "
-        "against the space's frozen heads, with label augmentation, and applied to the held-out actors. "
-        "Voice and face were compared on the Geneva Emotion Wheel with the CD-MED descriptor."
+        f"{describe_origins(emotions)} {encoders} trained on the training actors' labels against the space's frozen "
+        f"heads, with label augmentation, and applied to the held-out actors.{wheel if 'both' in modalities else ''}"
     )

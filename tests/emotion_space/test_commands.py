@@ -88,8 +88,8 @@ def test_similar_searches_across_studies(study, other_study, tmp_path):
     both = ["--study", study.root, "--study", other_study.root]
     assert emofuse("similar", "term:Happy", *both, "--count", 30, "--out", tmp_path / "near.csv") is None
     found = pd.read_csv(tmp_path / "near.csv")
-    assert found["emotion"].isin(["happy", "joy"]).mean() > 0.85
-    assert found["study"].nunique() == 2
+    assert set(found["emotion"]) - {"<b>$x$"} == {"happy", "joy"}
+    assert found["study"].value_counts().min() >= 5
     assert found["similarity"].is_monotonic_decreasing
 
     near = find_similar("clip:a02_3_0", [study.root, other_study.root], modality="voice", count=500)
