@@ -34,11 +34,12 @@ _PARTS: dict[str, Any] = {
 
 def save_model(model: FinalModel, extraction: dict[str, Any], folder: Path) -> None:
     """`extraction` holds the settings with which new clips must be measured."""
-    arrays: dict[int, tuple[str, np.ndarray]] = {}
+    arrays: dict[tuple, tuple[str, np.ndarray]] = {}
 
     def plain(part: Any) -> dict[str, Any]:
         if isinstance(part, np.ndarray):  # stored once, however many systems share it
-            return {"$array": arrays.setdefault(id(part), (f"array_{len(arrays)}", part))[0]}
+            key = (part.shape, part.dtype, part.tobytes())
+            return {"$array": arrays.setdefault(key, (f"array_{len(arrays)}", part))[0]}
         name = next(name for name, kind in _PARTS.items() if isinstance(part, kind))
         return {"$part": name} | {field.name: getattr(part, field.name) for field in fields(part)}
 
