@@ -13,9 +13,10 @@ SOURCE = Path(__file__).parents[1]
 PACKAGES = ("pipeline", "reports", "emotion_space", "unsupervised", "fusion", "extract")
 _DATA_SUFFIXES = (".csv", ".html", ".css", ".js")
 _DISTRIBUTIONS = {
+    "bs4": "beautifulsoup4",
+    "cuml": "cuml-cu13",
     "cv2": "opencv-contrib-python",
     "feat": "py-feat",
-    "ot": "pot",
     "PIL": "pillow",
     "ruamel": "ruamel.yaml",
     "sklearn": "scikit-learn",

@@ -1,5 +1,6 @@
 """Set up the workers that `extract.jobs.run_each` spreads work over: local processes, or a Dask cluster."""
 
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
@@ -20,6 +21,8 @@ def workers(compute: ComputeSettings, *, cluster: bool = True) -> Iterator[None]
             stack.enter_context(dask_workers(compute))
         else:
             stack.enter_context(parallel_config(backend="loky", n_jobs=compute.workers or -1, inner_max_num_threads=1))
+        # loky replaces a worker that has grown, as it does on loading a network, and no work is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         try:
             yield
         except BrokenExecutor as error:
