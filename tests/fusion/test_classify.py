@@ -46,13 +46,13 @@ def test_the_default_study_runs_its_systems_under_both_protocols():
     assert found.training["auc_train"].min() > 0.8
 
 
-def test_the_paper_preset_runs_the_papers_28_systems(real_data):
+def test_the_paper_preset_runs_the_papers_28_systems(pytestconfig):
     features, clips = make_study(actors=3, folds=3, takes=2)
     voice, face = features.sets.values()
     features = replace(features, sets={"voice/egemaps": voice, "voice/gemaps": voice[:5], "face/aus": face})
     preset = {key.removeprefix("classify."): value for key, value in PAPER.items() if key.startswith("classify.")}
     found = run(features, clips, **preset | {"trees": 4, "search": "compact"})
-    lines = (real_data.parent / "reference" / "paper-scores.csv").read_text().splitlines()
+    lines = (pytestconfig.rootpath / "benchmarks" / "paper_scores.csv").read_text().splitlines()
     assert set(found.predictions["system"]) == {line.split(",")[0] for line in lines[1:]} | {"best_single"}
 
 
