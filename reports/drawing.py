@@ -46,7 +46,7 @@ def heat_map(axes: Axes, table: pd.DataFrame, colours: Colormap, scale: Normaliz
 
 def write_cells(axes: Axes, mesh: QuadMesh, texts: np.ndarray, *, size: float, bold: np.ndarray | None = None) -> None:
     """Write over a heat map, in white where it is dark."""
-    values = np.ma.asarray(mesh.get_array()).filled(np.nan)
+    values: np.ndarray = np.ma.asarray(mesh.get_array()).filled(np.nan)
     dark = mesh.to_rgba(values)[..., :3] @ [0.3, 0.6, 0.1] < 0.52
     for row, column in np.argwhere(texts != ""):
         axes.text(

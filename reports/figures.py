@@ -55,9 +55,14 @@ class Picture:
 
 def draw_figures(results: Results, profiles: pd.DataFrame, folder: Path) -> dict[str, Picture]:
     """Save every figure with its numbers."""
-    plan = dict([*_scores(results), *_features(results, profiles), *_space(results), *_clusters(results)])
+    plan = plan_figures(results, profiles)
     draw = partial(_draw, folder=folder.resolve(), settings=results.settings, synthetic=results.synthetic)
     return dict(zip(plan, run_each(draw, list(plan.items()), label="Figures"), strict=True))
+
+
+def plan_figures(results: Results, profiles: pd.DataFrame) -> dict[str, Callable[[], Chart]]:
+    """A maker for each figure that the study has results for. Each holds only its own tables, to travel to a worker."""
+    return dict([*_scores(results), *_features(results, profiles), *_space(results), *_clusters(results)])
 
 
 def explained_system(results: Results, kind: str) -> pd.DataFrame:

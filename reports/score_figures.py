@@ -131,10 +131,11 @@ def recall_chart(recalls: pd.DataFrame, systems: list[str], confidence: float) -
 def actors_chart(actors: pd.DataFrame, calibration: pd.DataFrame) -> Chart:
     """One system's score for each actor, and how far its confidence can be trusted."""
     actors, protocol = actors.sort_values("uar", ascending=False, kind="stable"), PROTOCOLS[actors["protocol"].iloc[0]]
-    figure = new_figure(TWO_COLUMNS, max(2.8, 0.8 + 0.12 * min(len(actors), _MOST_NAMED_ACTORS)))
+    named = len(actors) <= _MOST_NAMED_ACTORS
+    figure = new_figure(TWO_COLUMNS, max(2.8, 0.8 + 0.12 * len(actors) * named))
     left, right = figure.subplots(1, 2)
-    left.barh(range(len(actors)), actors["uar"], color=MODALITY_COLOURS["voice"], height=0.7)
-    if len(actors) <= _MOST_NAMED_ACTORS:
+    left.barh(range(len(actors)), actors["uar"], color=MODALITY_COLOURS["voice"], height=0.7 if named else 1)
+    if named:
         label_rows(left, actors["actor"])
     else:
         left.set(yticks=[], ylim=(len(actors), -1))

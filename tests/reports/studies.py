@@ -9,6 +9,7 @@ from extract.voice_names import EGEMAPS
 from pipeline.runner import run_stage
 from pipeline.stages.report import load_results
 from pipeline.study import Study
+from reports.figures import plan_figures
 from reports.profiles import emotion_profiles
 from reports.report import render_page
 from reports.settings import ReportSettings
@@ -81,6 +82,8 @@ def make_study(folder, *, emotions=EMOTIONS, actors=6, takes=3, modalities=("voi
     return Study(folder)
 
 
-def page_without_figures(study, **settings):
-    results = load_results(study, ReportSettings(**settings))
-    return render_page(results, emotion_profiles(results.features, results["folds/clips"], 0.95), {})
+def page_and_charts(study):
+    """The page without its pictures, and the figures made but not saved, which is the slow part."""
+    results = load_results(study, ReportSettings())
+    profiles = emotion_profiles(results.features, results["folds/clips"], 0.95)
+    return render_page(results, profiles, {}), {name: make() for name, make in plan_figures(results, profiles).items()}

@@ -12,7 +12,7 @@ from reports.profiles import emotion_profiles
 from reports.report import without_folders
 from reports.settings import ReportSettings
 from reports.words import p_value, system_name
-from tests.reports.studies import make_study, page_without_figures
+from tests.reports.studies import make_study, page_and_charts
 
 
 def text_of(page):
@@ -135,12 +135,26 @@ def test_the_smallest_study_reads_right(tmp_path):
     """One modality, one model, the paper's protocol, three actors, and labels that the emotion space does not know."""
     classify = {"protocols": ["paper"], "models": ["knn"], "best": False}
     study = make_study(tmp_path, emotions=["foo", "bar"], actors=3, takes=2, modalities=["face"], classify=classify)
-    text = text_of(page_without_figures(study))
+    page, charts = page_and_charts(study)
+    text = text_of(page)
+    assert "Optimistic" in charts["confusion"].stamp
+    assert not {"space", "wheels", "table_voice", "importance_face"} & set(charts)
     assert "the system “Face: k-NN (Action Units)” recognised" in text
     assert "These scores are optimistic" in text.partition("Fusion")[0]
     assert "Only the face was measured" in text
     assert "Measuring the voice Not measured" in text
     assert not re.search(r"\b(nan|None|Best combination|had not been trained)\b", text)
+
+
+def test_a_voice_only_study_says_nothing_of_faces(tmp_path):
+    classify = {"protocols": ["nested"], "models": ["logistic"]}
+    study = make_study(tmp_path, emotions=["joy", "anger", "fear"], modalities=["voice"], classify=classify)
+    page, charts = page_and_charts(study)
+    assert {"importance_voice", "space", "wheels", "tsne_space"} < set(charts)
+    assert not {"disagreement", "table_late", "table_face"} & set(charts)
+    assert "Only the voice was measured" in text_of(page)
+    said = text_of(page).partition("Which device")[0] + " ".join(chart.caption for chart in charts.values())
+    assert re.findall(r"[^.]*\b(?:fac(?:e|ial)|late fusion)\b[^.]*", said, flags=re.IGNORECASE) == []
 
 
 @pytest.mark.parametrize(
