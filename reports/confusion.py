@@ -19,7 +19,7 @@ _UNITS = {
     "rows": "% of the portrayed emotion's clips",
     "columns": "% of the clips given this answer",
     "all": "% of all clips shown",
-    "none": "Clips",
+    "none": "Numbers of clips",
 }
 
 

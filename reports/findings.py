@@ -98,12 +98,14 @@ def _confusions(results: Results) -> Iterator[Finding]:
     counts = count_confusions(results.rows("classify/predictions"))
     cells = pd.DataFrame({"clips": counts.stack(), "share": counts.div(counts.sum(axis=1), axis=0).stack()})
     cells = cells.reset_index(names=["emotion", "answer"]).query("emotion != answer and clips > 0")
-    top = cells.sort_values(["share", "clips"], ascending=False, kind="stable").head(_NAMED)
+    cells = cells.sort_values(["share", "clips"], ascending=False, kind="stable")
+    top, rest = cells[:_NAMED], cells[_NAMED:]
     mistakes = [
         f"{cell.emotion} taken for {cell.answer} ({cell.clips} of {count(counts.loc[cell.emotion].sum(), 'clip')})"
         for cell in top.itertuples()
     ]
-    opening = "The commonest mistakes, relative to each emotion's number of clips, were"
+    tied = rest["share"].isin(top["share"]).any()
+    opening = f"{'Among the' if tied else 'The'} commonest mistakes, relative to each emotion's number of clips, were"
     yield "Confusions", f"{opening} {listing(mistakes)}." if mistakes else "No clip was taken for another emotion."
 
 
