@@ -54,7 +54,7 @@ stages:
   model:
     cmd: emofuse stage model
     params: [seed]
-    deps: [work/check/model, work/index, work/voice, work/face, work/features, work/folds, work/classify]
+    deps: [work/check/model, work/index/run.json, work/voice, work/face, work/features, work/folds, work/classify]
     outs: [work/model, results/model]
   categories:
     cmd: emofuse stage categories

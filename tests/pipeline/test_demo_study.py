@@ -66,7 +66,7 @@ def stages_run(printed):
 def test_the_wheel_holds_every_source_file(installed):
     def files(root):
         found = (path for package in ("emofuse", *PACKAGES) for path in (root / package).rglob("*.*"))
-        return {path.relative_to(root) for path in found if path.suffix != ".pyc"}
+        return {path.relative_to(root) for path in found if "__pycache__" not in path.parts}
 
     assert files(installed) == files(SOURCE)
 
