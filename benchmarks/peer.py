@@ -14,7 +14,12 @@ from benchmarks.recordings import convert_to_wav
 from benchmarks.whole_study import ravdess_options, run_study
 
 PEER = "nkululeko==1.14.1"
-ONE_MODEL = ["classify.models=[logistic]", "classify.protocols=[nested]", "classify.best=false"]
+ONE_MODEL = [
+    "features.extended=false",
+    "classify.models=[logistic]",
+    "classify.protocols=[nested]",
+    "classify.best=false",
+]
 EXPERIMENT = """
 [EXP]
 root = {folder}/

@@ -1,5 +1,6 @@
 """The `emofuse` command."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -40,3 +41,5 @@ def main() -> None:
         app()
     except (UserError, OSError) as error:
         sys.exit(f"Error: {error}")
+    finally:
+        gc.freeze()  # or every stage spends its last tenth of a second looking for garbage in the libraries

@@ -24,15 +24,14 @@ def auc_of_each(labellings: np.ndarray, probabilities: np.ndarray) -> np.ndarray
     weights /= weights.sum() * np.outer(counts, counts)
 
     rows = np.arange(len(labels))[:, None]
-    total = np.zeros(len(labels))
+    beaten, total = np.zeros((len(labels), labels.shape[1] + 1)), np.zeros(len(labels))
     for emotion, scores in enumerate(probabilities.T[present]):
         order = scores.argsort()
-        ranked = scores[order]
-        beaten = np.zeros((len(labels), len(scores) + 1))
-        np.cumsum(weights[emotion][labels[:, order]], axis=1, out=beaten[:, 1:])
-        own = scores[(labels == emotion).nonzero()[1]].reshape(len(labels), -1)
+        ranked, in_order = scores[order], labels.take(order, axis=1)
+        np.cumsum(weights[emotion].take(in_order), axis=1, out=beaten[:, 1:])
+        own = np.flatnonzero(in_order == emotion).reshape(len(labels), -1) - rows * len(scores)
         for side in ("left", "right"):  # a tie counts half
-            total += beaten[rows, ranked.searchsorted(own, side)].sum(axis=1) / 2
+            total += beaten[rows, ranked.searchsorted(ranked, side)[own]].sum(axis=1) / 2
     return total
 
 
