@@ -26,9 +26,9 @@ class Fit(NamedTuple):
 class Manifest:
     """`rows` holds each clip's labels, and `assign` finds the row that each file belongs to."""
 
-    def __init__(self, path: Path, *, extras: bool = True) -> None:
+    def __init__(self, path: Path, *, extras: bool = True, emotions: bool = True) -> None:
         self.path = path
-        table = read_table(path, needs=[NAME_COLUMNS, ACTOR_COLUMNS, EMOTION_COLUMNS])
+        table = read_table(path, needs=[NAME_COLUMNS, ACTOR_COLUMNS, *[EMOTION_COLUMNS] * emotions])
         if table.empty:
             raise UserError(f"The manifest '{path}' has a header but no rows. Add a row for each clip.")
         if len(nameless := table.index[table["clip"] == ""]):

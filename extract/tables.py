@@ -69,7 +69,7 @@ def _measure(clips: pd.DataFrame, reader: _Reader) -> Measured:
     _refuse_mixture(usable, files, modality)
     absent = _Reading({"status": f"not in the {modality} tables"})
     quality = pd.DataFrame([readings.get(clip, absent).quality for clip in clips["clip"]], index=clips["clip"])
-    source = next((reading.source for reading in usable.values()), {"name": "table"})
+    source = next((reading.source for reading in usable.values()), {"name": "none"})
     return Measured(_stack(usable), quality, pd.DataFrame({"clip": [], "time": []}).astype({"clip": "str"}), source)
 
 
@@ -164,7 +164,13 @@ def _read_rows(path: Path, clips: pd.DataFrame, reader: _Reader) -> dict[str, _R
     source = _source(table, columns, modality, path)
     rows = dict(zip(owners, features.to_numpy().tolist(), strict=True))
     names_of_features = features.columns.tolist()
-    return {clip: _from_row(dict(zip(names_of_features, rows[clip], strict=True)), source) for clip in clips.index}
+    found = {clip: _from_row(dict(zip(names_of_features, rows[clip], strict=True)), source) for clip in clips.index}
+    # `emofuse extract` says why it left a row empty.
+    causes = table.get(f"{modality}_status", pd.Series()).reindex(owners.index, fill_value="")
+    for clip, cause in zip(owners, causes, strict=True):
+        if found[clip].quality["status"] != OK and cause not in {"", OK}:
+            found[clip] = _Reading({"status": cause})
+    return found
 
 
 def _source(table: pd.DataFrame, columns: list[str], modality: str, path: Path) -> dict[str, str]:

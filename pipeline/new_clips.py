@@ -10,9 +10,11 @@ import pandas as pd
 from extract.clip_tables import feature_name
 from extract.errors import UserError, some
 from extract.frame_tables import frame_columns, tracker_of
+from extract.labels import one_spelling
 from extract.layouts import LAYOUTS, guess_layout
+from extract.manifest import Manifest
 from extract.measured import Features
-from extract.sources import ACTOR_COLUMNS, NAME_COLUMNS, TABLES, clip_name, media_entries, table_entries
+from extract.sources import TABLES, Entry, clip_name, media_entries, table_entries
 from extract.spreadsheet import find_column, read_table
 from fusion.sources import Source
 from pipeline.settings import Settings, check_settings, load_settings
@@ -53,6 +55,9 @@ def extraction_settings(
     notes = []
     for modality, block in (("voice", voice), ("face", face)):
         name, from_tables = sources[modality]["name"], bool(block["tables"])
+        if from_tables and (extracted := _as_extracted(modality, sources[modality])):
+            block |= extracted
+            from_tables = False
         block["tables"] = inputs.tables.get(modality)
         if name == "none" or not (block["tables"] or (inputs.media and not from_tables)):
             block["backend"] = "none"
@@ -68,24 +73,20 @@ def extraction_settings(
     elif (study / voice["encoder"]).is_dir():
         voice["encoder"] = str(study / voice["encoder"])
     # Where weights lie is a matter of this computer. Their digest, among the sources, says if they are the same.
-    weights = load_settings(study).face.weights if face["weights"] and (study / "params.yaml").exists() else None
+    needs_weights = face["backend"] == "pyfeat" and not face["tables"]
+    weights = load_settings(study).face.weights if needs_weights and (study / "params.yaml").exists() else None
     face["weights"] = weights and study / weights
     features = saved["features"] | {"require_both": False}
     return check_settings({"voice": voice, "face": face, "features": features}), notes
 
 
-def stated_sources(features: Features, tables: dict[str, Path]) -> dict[str, Source]:
-    """A table from `emofuse extract` says what measured it, which the names of its features cannot."""
-    sources = dict(features.sources)
-    for modality, path in tables.items():
-        table = read_table(path) if path.is_file() else pd.DataFrame()
-        if column := find_column(table, f"{modality}_source"):
-            stated = [text for text in table[column].unique() if text not in {"", "none"}]
-            if len(stated) > 1:
-                raise UserError(f"'{path}' mixes {modality} sources: {some(stated)}. Keep the study's only.")
-            for text in stated:
-                sources[modality] = dict(part.partition(" ")[::2] for part in f"name {text}".split(", "))
-    return sources
+def _as_extracted(modality: str, source: Source) -> dict[str, Any] | None:
+    """The settings that made a table, if `emofuse extract` wrote it: no other table records a version."""
+    if "version" not in source:
+        return None
+    if modality == "voice":
+        return {"version": source["version"], "encoder": source.get("encoder")}
+    return {"backend": source["name"]}
 
 
 def named_as_in_training(features: Features, needed: pd.DataFrame) -> pd.DataFrame:
@@ -99,11 +100,16 @@ def named_as_in_training(features: Features, needed: pd.DataFrame) -> pd.DataFra
     return features.values[list(found.values())].set_axis(list(found), axis=1)
 
 
-def actors_of(clips: pd.Index, rule: str | None) -> list[str]:
+def actors_of(clips: pd.Index, rule: str | None, inputs: Inputs) -> list[str]:
     """Who performs each clip: `one`, `folders`, a table of clip and actor, or else a known naming scheme."""
     if rule == "one":
         return ["one"] * len(clips)
     if rule == "folders":
+        if len(inputs.media) > 1:  # the first folder below each could be an emotion's or a day's
+            raise UserError(
+                f"--actors folders needs one folder with a subfolder for each person, but got {some(inputs.media, 3)}. "
+                "Give the folder that holds them, or give --actors a table of clip and actor."
+            )
         found = [clip.partition("/")[0] if "/" in clip else "" for clip in clips]
     elif rule and Path(rule).is_file():
         found = _listed_actors(clips, Path(rule))
@@ -121,15 +127,9 @@ def actors_of(clips: pd.Index, rule: str | None) -> list[str]:
 
 
 def _listed_actors(clips: pd.Index, path: Path) -> list[str]:
-    table = read_table(path, needs=[NAME_COLUMNS, ACTOR_COLUMNS])
-    if table.empty:
-        raise UserError(f"'{path}' has a header but no rows. Add a row for each clip.")
-    names = table["clip"].map(clip_name).str.casefold()
-    actors = table["actor"].str.casefold()
-    # A row may give a clip's whole path or only its file name, as long as that leads to one actor.
-    pairs = pd.concat([actors.set_axis(names), actors.set_axis(names.str.replace(".*/", "", regex=True))])
-    listed = pairs.groupby(level=0).agg(lambda found: found.iloc[0] if found.nunique() == 1 else "")
-    return [listed.get(clip.casefold(), listed.get(clip.casefold().rpartition("/")[2], "")) for clip in clips]
+    entries = [Entry("media", clip_name(clip), Path(clip)) for clip in clips]
+    rows = Manifest(path, emotions=False).assign(entries, {})
+    return one_spelling(pd.Series([rows[entry]["actor"] if entry in rows else "" for entry in entries])).tolist()
 
 
 def _modalities_in(path: Path, needed: pd.DataFrame) -> list[str]:

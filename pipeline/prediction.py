@@ -7,13 +7,14 @@ from warnings import warn
 import pandas as pd
 
 from extract.errors import UserError, some
+from extract.measured import OK
 from extract.unlabelled import clips_to_features
 from fusion.per_actor import FEWEST_CLIPS
 from fusion.saved import load_model
 from fusion.sources import Difference, differences
 from fusion.systems import BEST
 from pipeline.devices import choose_device
-from pipeline.new_clips import actors_of, extraction_settings, named_as_in_training, sort_inputs, stated_sources
+from pipeline.new_clips import actors_of, extraction_settings, named_as_in_training, sort_inputs
 from pipeline.settings import DeviceChoice
 
 
@@ -48,13 +49,23 @@ def predict(
     if features.values.empty:
         causes = some((f"{clip} (voice: {voice}; face: {face})" for clip, voice, face in table.to_numpy()), 3)
         raise UserError(f"No clip could be measured: {causes}.")
-    notes += _refuse_or_note(differences(model.sources, stated_sources(features, inputs.tables), encoder=encoder))
+    notes += _refuse_or_note(differences(model.sources, features.sources, encoder=encoder))
     if saved["synthetic"]:
         notes.append("This model was trained on synthetic clips, so its results say nothing about people.")
-    owners = _enough_each(actors_of(features.values.index, str(actors) if actors else None)) if per_actor else None
+    owners = None
     if per_actor:
-        notes.append("Normalising per actor holds only if each actor portrays most of the study's emotions.")
-    predicted = model.predict(named_as_in_training(features, needed), system=system, actors=owners)
+        owners = _enough_each(actors_of(features.values.index, str(actors) if actors else None, inputs))
+        notes.append(
+            f"Normalised per actor ({some(sorted(set(owners)))}), which holds only if each of them portrays most of "
+            "the study's emotions."
+        )
+    values = named_as_in_training(features, needed)
+    if not ((table["voice_status"] == OK) & (table["face_status"] == OK)).any():
+        # How voice and face move together is then missing for a reason, and no sign of another extractor.
+        values = values.reindex(columns=values.columns.union(needed.index[needed["modality"] == "both"]))
+    predicted = model.predict(values, system=system, actors=owners)
+    if owners:
+        predicted.insert(0, "actor", owners)
     for note in notes:
         notify(note)
     table = table.join(predicted, on="clip").assign(system=system, protocol="per_actor" if per_actor else "nested")

@@ -1,7 +1,10 @@
 """`emofuse predict` and `emofuse transfer`, on studies made from tables and from sound."""
 
 import shutil
+from itertools import product
+from pathlib import Path
 
+import av
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +13,8 @@ from typer.testing import CliRunner
 
 from emofuse.cli import app
 from extract.errors import UserError
+from pipeline.demo.corpus import write_clip
+from pipeline.new_clips import Inputs, actors_of
 from pipeline.prediction import predict
 from pipeline.runner import run_stage
 from tests.fusion.generated import make_study
@@ -18,7 +23,7 @@ STAGES = ["index", "voice", "face", "features", "folds", "classify", "explain", 
 PITCHES = {"sad": 110, "happy": 190, "angry": 300}
 
 
-pytestmark = pytest.mark.filterwarnings("ignore:Normalising per actor")
+pytestmark = pytest.mark.filterwarnings("ignore:Normalised per actor")
 
 
 def emofuse(*words):
@@ -108,6 +113,7 @@ def test_tables_with_the_same_column_names_are_named_by_option(tmp_path, new):
 def test_per_actor_reads_who_performs_but_not_what(study, new):
     plain, found = predict("face.csv", study), predict("face.csv", study, per_actor=True, actors="manifest.csv")
     assert (found["protocol"] == "per_actor").all()
+    assert found["actor"].tolist() == new["actor"].tolist()
     assert not np.allclose(found["p_joy"], plain["p_joy"], atol=0.01)
     new[["clip", "actor"]].rename(columns=str.upper).to_csv("who.csv", sep=";", index=False)
     assert predict("face.csv", study, per_actor=True, actors="who.csv").equals(found)
@@ -163,6 +169,51 @@ def test_an_extracted_table_is_accepted_only_from_the_studys_version(sound_study
     emofuse("extract", sounds, "--face", "none", "--out", table)
     with pytest.raises(UserError, match="version is v01b for the training clips and v02"):
         predict(table, sound_study)
+
+
+def test_an_actors_table_is_read_as_a_manifest_is(tmp_path):
+    clips, table, inputs = pd.Index(["anna/take1", "ben/take1"]), tmp_path / "who.csv", Inputs([], {})
+    table.write_text("clip,actor\ntake1.mp4,ben\ntake1.mp4,anna\n")
+    assert actors_of(clips, str(table), inputs) == ["anna", "ben"]
+    table.write_text("clip,actor\nanna/take1.mp4,anna\n")
+    with pytest.raises(UserError, match="No actor was found for ben/take1"):
+        actors_of(clips, str(table), inputs)
+
+
+def test_subfolders_of_several_folders_are_not_taken_for_actors():
+    with pytest.raises(UserError, match="needs one folder"):
+        actors_of(pd.Index(["joy/a1", "joy/b1"]), "folders", Inputs([Path("anna"), Path("ben")], {}))
+
+
+@pytest.fixture(scope="module")
+def extracted_study(tmp_path_factory):
+    """A study of the table that `emofuse extract` wrote, with settings that are not those of the table."""
+    folder = tmp_path_factory.mktemp("extracted")
+    for actor, emotion, take in product((1, 2, 3), ("joy", "anger"), (1, 2)):
+        clip = folder / f"clips/{actor}/{emotion}_{take}.mp4"
+        write_clip(clip, emotion=emotion, actor=actor, take=take, seconds=0.6)
+    (folder / "clips/1/joy_3.mp4").touch()
+    emofuse("extract", folder / "clips", "--face", "mesh", "--voice", "v01b", "--out", folder / "all.csv")
+    tables = "".join(f"{name}: {{tables: {folder}/all.csv}}\n" for name in ("voice", "face"))
+    return finish(folder, "corpus: {pattern: '{actor}/{emotion}_{take}'}\n" + tables)
+
+
+def test_a_study_of_an_extracted_table_keeps_its_causes_and_classifies_recordings(extracted_study):
+    clips = pd.read_csv(extracted_study / "results/clips.csv", index_col="clip")
+    assert clips.loc["1/joy_3", "excluded"] == "voice: empty file; face: empty file"
+    from_media, from_table = (predict(extracted_study / name, extracted_study) for name in ("clips", "all.csv"))
+    assert from_media[["voice_vote", "face_vote"]].count().tolist() == [12, 12]
+    pd.testing.assert_frame_equal(from_media, from_table, atol=1e-4)
+
+
+def test_clips_that_each_lack_another_modality_are_classified(extracted_study, tmp_path):
+    with av.open(extracted_study / "clips/1/joy_1.mp4") as clip, av.open(tmp_path / "mute.mp4", "w") as mute:
+        picture = mute.add_stream_from_template(clip.streams.video[0])
+        for packet in filter(lambda packet: packet.size, clip.demux(video=0)):
+            packet.stream = picture
+            mute.mux(packet)
+    found = predict([tmp_path / "mute.mp4", write_sounds(tmp_path, [9]) / "9/sad_0.wav"], extracted_study)
+    assert found[["predicted", "voice_vote", "face_vote"]].notna().to_numpy().tolist() == [[1, 0, 1], [1, 1, 0]]
 
 
 def test_transfer_matches_synonyms_and_paired_labels(study, tmp_path):
