@@ -1,5 +1,6 @@
 """Make a study: its settings, its stages, and the Git and DVC set-up that experiments need."""
 
+import re
 import shutil
 import subprocess
 from functools import reduce
@@ -9,6 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from extract.errors import UserError, some, suggest
+from extract.sources import SOUND, VIDEO
 from pipeline.graph import dvc_text, outputs
 from pipeline.params_file import params_text
 from pipeline.presets import DEMO, GEMEP, PRESETS
@@ -28,6 +30,8 @@ def create_study(
         raise UserError("DVC needs Git, which is not installed. Install it, and run this again.")
 
     ignored = ["/corpus"] * demo + ["/work", "/results", "/dvc_plots"]
+    # Clips and previews show people. One that lies in the study must not slip into a history that gets shared.
+    ignored += ["*" + re.sub("[a-z]", lambda c: f"[{c[0]}{c[0].upper()}]", suffix) for suffix in SOUND + VIDEO]
     files = own_files | {
         ".gitignore": "\n".join(ignored) + "\n",
         ".dvc/config": DVC_CONFIG,

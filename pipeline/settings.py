@@ -96,4 +96,6 @@ def _describe(problem: Any) -> str:
     if problem["type"] == "literal_error":
         choices = problem["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
         return f"{where} cannot be {problem['input']!r}. {suggest(str(problem['input']), choices)}"
+    if problem["type"] in ("list_type", "tuple_type"):
+        return f"{where} cannot be {problem['input']!r}. Expected a list in brackets, such as [{problem['input']}]."
     return f"{where} cannot be {problem['input']!r}. {problem['msg']}."

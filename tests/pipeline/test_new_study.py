@@ -100,3 +100,15 @@ def test_a_wrong_choice_is_refused_before_anything_is_written(tmp_path, choices,
 def test_any_text_survives_params_yaml(names):
     settings = check_settings({"folds": {"groups": [names]}})
     assert check_settings(parse_yaml(params_text(settings), "test")) == settings
+
+
+def test_recordings_in_the_study_stay_out_of_its_history(tmp_path):
+    create_study(tmp_path)
+    for name in ("take.MOV", "take.wav", "preview.mp4", "manifest.csv"):
+        (tmp_path / name).touch()
+    assert git(tmp_path, "status", "--porcelain") == "?? manifest.csv\n"
+
+
+def test_one_value_where_a_list_belongs_is_shown_in_brackets(tmp_path):
+    with pytest.raises(UserError, match=r"such as \[sex\]"):
+        create_study(tmp_path, choices={"score.by": "sex"})
