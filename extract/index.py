@@ -151,7 +151,8 @@ def _by_manifest(entries: list[Entry], manifest: Manifest, scheme: Scheme | None
 def _table(
     entries: list[Entry], labels: dict[Entry, Labels | None], listed: Iterable[Labels], unlabelled: str
 ) -> pd.DataFrame:
-    rows = {row["clip"]: _row(row, problem="in the manifest, but no file was found") for row in listed}
+    lacking = "no row of features" if all(entry.row for entry in entries) else "no file"
+    rows = {row["clip"]: _row(row, problem=f"in the manifest, but {lacking} was found") for row in listed}
     groups: dict[str, tuple[Labels, list[Entry]]] = {}
     for entry in entries:
         if found := labels[entry]:

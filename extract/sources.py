@@ -74,7 +74,7 @@ def media_entries(path: Path) -> list[Entry]:
 def table_entries(modality: str, path: Path) -> list[Entry]:
     """A clip for each table in a folder, or for each name in one table."""
     if not path.is_file():
-        entries = _folder_entries(modality, path, TABLES)
+        entries = [entry for entry in _folder_entries(modality, path, TABLES) if not _is_result(entry.file, path)]
         if not entries:
             raise UserError(f"{modality}.tables: '{path}' holds no table. Expected files ending in {some(TABLES)}.")
         return entries
@@ -82,6 +82,12 @@ def table_entries(modality: str, path: Path) -> list[Entry]:
     if names is None:
         return [Entry(modality, clip_name(path.name), path)]
     return [Entry(modality, clip_name(row), path, row) for row in names.unique()]
+
+
+def _is_result(file: Path, folder: Path) -> bool:
+    """A study may lie in its own folder of tables. What it writes there is no clip."""
+    above = (folder / parent for parent in file.relative_to(folder).parents[:-1])
+    return any(parent.name == "results" and parent.with_name("params.yaml").exists() for parent in above)
 
 
 def row_names(table: pd.DataFrame, path: Path) -> pd.Series | None:

@@ -103,7 +103,7 @@ def _sheets(path: Path) -> list[Iterable[Row]]:
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text is None or "\0" in text:
         raise UserError(f"'{path}' is not a table that can be read. Save it as 'CSV UTF-8' or as xlsx.")
-    if re.search(r"(?im)^@data\s*$", text):
+    if re.search(r"(?i)[\r\n][ \t]*@data[ \t]*([\r\n]|$)", text):
         return [_arff(text)]
     try:
         *rows, (_, beyond) = _split(text + "\n\n", _separator(text))

@@ -16,12 +16,16 @@ def command(
     weights: Annotated[Path | None, Option(help="A folder with py-feat's weights, if not the hub's.")] = None,
 ) -> None:
     """Write a copy of a clip with the tracked face and the measured traces drawn on."""
+    from extract.errors import UserError
     from extract.preview import write_preview
     from pipeline.devices import choose_device
     from pipeline.settings import Settings, load_settings
 
     settings = load_settings(Path()) if Path("params.yaml").is_file() else Settings()
     changes = {name: value for name, value in {"backend": face, "weights": weights}.items() if value}
+    chosen = settings.face.model_copy(update=changes)
+    if weights and chosen.backend != "pyfeat":
+        raise UserError(f"--weights is for py-feat, but the face back end is {chosen.backend}. Add --face pyfeat.")
     device = choose_device(settings.device, gpu_is_faster=True)
-    notes = write_preview(clip, out, settings.voice, settings.face.model_copy(update=changes), device=device)
+    notes = write_preview(clip, out, settings.voice, chosen, device=device)
     print(*notes, f"Wrote {out}.", sep="\n")

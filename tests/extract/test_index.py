@@ -198,3 +198,15 @@ def test_unlabelled_clips_each_get_a_row():
     touch("ann/t.mp4", "ann/t.wav", "bo/t.mp4", "u.mp4", "u.avi")
     assert list_clips([Path("c"), Path("c/u.mp4")])["clip"].tolist() == ["ann/t", "bo/t", "u.avi", "u.mp4"]
     assert list_clips([Path("c/ann/t.mp4"), Path("c/bo/t.mp4")])["clip"].tolist() == ["ann/t", "bo/t"]
+
+
+def test_the_results_of_a_study_among_its_tables_are_no_clips():
+    touch("anna/joy.csv", "results/joy.csv", "study/params.yaml", "study/results/score/actors.csv")
+    found = index(folder=None, face_tables=Path("c"), pattern="{actor}/{emotion}")
+    assert found.index.tolist() == ["anna/joy", "results/joy"]
+
+
+def test_a_manifest_row_that_a_feature_table_lacks_is_not_called_a_missing_file():
+    Path("voice.csv").write_text("clip,pitch\na,1.5\n")
+    found = index("clip,actor,emotion\na,1,joy\nb,1,joy\n", folder=None, voice_tables=Path("voice.csv"))
+    assert found["problem"].tolist() == ["", "in the manifest, but no row of features was found"]

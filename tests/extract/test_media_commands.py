@@ -1,6 +1,6 @@
 import shutil
 
-import huggingface_hub
+import huggingface_hub.constants
 import numpy as np
 import pandas as pd
 import pytest
@@ -114,6 +114,11 @@ def test_preview_marks_the_face_only_where_it_was_tracked(tmp_path, clip):
     green = [(frame.image[:540, :, 1].astype(int) - frame.image[:540, :, 0] > 70).sum() for frame in frames]
     assert min(green[:20]) > 50 > max(green[20:])
     assert np.corrcoef(*(read_sound(path).samples[:16_000] for path in (clip, tmp_path / "preview.mp4")))[0, 1] > 0.9
+
+
+def test_preview_does_not_ignore_weights(tmp_path, clip):
+    with pytest.raises(UserError, match="--weights is for py-feat"):
+        emofuse("preview", clip, "--face", "mesh", "--weights", tmp_path)
 
 
 def test_preview_shows_a_sound_file_as_traces_alone(tmp_path, clip):

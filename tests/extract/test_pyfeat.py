@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import cv2
-import huggingface_hub
+import huggingface_hub.constants
 import numpy as np
 import pytest
 import torch

@@ -73,9 +73,10 @@ def test_a_workbook_gives_the_sheet_with_the_needed_columns_as_excel_shows_it(tm
     assert table.to_dict("index") == {4: {"clip": "a", "actor": "01"}, 5: {"clip": "b", "actor": "12"}}
 
 
-def test_arff(tmp_path):
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_arff(tmp_path, line_end):
     arff = "@relation x\n% note\n@attribute name string\n@ATTRIBUTE 'a b' numeric\n@data\n\n% note\n'x, y',1e-1\n"
-    assert read(tmp_path, arff).to_dict("index") == {8: {"name": "x, y", "a b": "1e-1"}}
+    assert read(tmp_path, arff.replace("\n", line_end)).to_dict("index") == {8: {"name": "x, y", "a b": "1e-1"}}
 
 
 @pytest.mark.parametrize(
