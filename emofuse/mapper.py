@@ -61,7 +61,7 @@ class Mapper:
         if target in BUILT_IN and target not in (VA, VAD):
             notes.append("The basic emotions of the built-in terms are model-labelled memberships, not ratings.")
         if gaps := len(given.table) - len(new):
-            notes.append(f"{gaps} rows lack a value, and their new cells are empty.")
+            notes.append(f"Rows that lack a value, and whose new cells are empty: {gaps}.")
         return mapping.beside(given.table, new), notes
 
     def _map_down(self, given: Ratings, level: str, source: str | None) -> tuple[pd.DataFrame, list[str]]:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from emotion_space.wheel import Descriptor
 
 Item = TypeVar("Item")
+_SHARPNESS = 4  # lets the few likely clips of an emotion outweigh the many unlikely ones
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def find_similar(
         row = _matching(clips, "clip", name).index[0]
         place, clips = clips.loc[row, EMBEDDING_COLUMNS].to_numpy(float), clips.drop(index=row)
     elif kind == "term":
-        place = _place_of_term(name, placed)
+        place = _place_of_term(name, placed, modality)
     else:
         place = _text_encoder(placed[0].root, text_model, device).embed([name])[0]
     return nearest(place, clips, frame, count, across=len(placed) > 1)
@@ -137,11 +138,21 @@ def _matching(rows: pd.DataFrame, column: str, name: str) -> pd.DataFrame:
     return rows[rows[column] == found[0]]
 
 
-def _place_of_term(word: str, studies: list[PlacedStudy]) -> np.ndarray:
-    """As the first study that portrays the term places it, or else the first that knows it."""
+def _place_of_term(word: str, studies: list[PlacedStudy], modality: str | None) -> np.ndarray:
+    """Among its likeliest clips, with each study that portrays it counting the same; or else at its coordinates."""
     knowing = [study for study in studies if study.terms.resolve(word)] or studies
-    rows = [study.table("vocabulary").set_index("term").loc[study.terms.require(word)] for study in knowing]
-    return max(rows, key=lambda row: row["portrayed"])[EMBEDDING_COLUMNS].to_numpy(float)
+    typical = []
+    for study in knowing:
+        emotions = study.table("terms")
+        if labels := emotions.loc[emotions["term"] == study.terms.require(word), "emotion"].tolist():
+            # Uncertain clips lie far from the term's coordinates, so the nearest there are often of other emotions.
+            clips = _clips(study, modality)
+            likelihood = clips[["clip", "modality"]].merge(study.ratings)[[f"p_{name}" for name in labels]].sum(axis=1)
+            typical.append(np.average(clips[EMBEDDING_COLUMNS].to_numpy(float), 0, likelihood**_SHARPNESS))
+    if typical:
+        return np.mean(typical, axis=0)
+    places = knowing[0].table("vocabulary").set_index("term")[EMBEDDING_COLUMNS]
+    return places.loc[knowing[0].terms.require(word)].to_numpy(float)
 
 
 def _sector(word: str, root: Path | None) -> pd.Series:

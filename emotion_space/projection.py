@@ -39,15 +39,10 @@ def embed_clips(space: Space, features: Features, clips: pd.DataFrame) -> pd.Dat
 
 
 def place_terms(space: Space, terms: Terms) -> pd.DataFrame:
-    """Every term with its embedding: that of the corpus's own category where it is `portrayed`."""
+    """Every term with its embedding."""
     names = terms.table.index.tolist()
     places = pd.DataFrame(space.embed(term_labels(names, terms)), names, EMBEDDING_COLUMNS)
-    portrayed = pd.Series(False, names, name="portrayed")
-    for fmt in (fmt for fmt in space.formats if fmt.name == CATEGORIES):
-        own = pd.DataFrame(space.embed({fmt: np.eye(len(fmt.variables))}), fmt.variables, EMBEDDING_COLUMNS)
-        own = own.groupby(terms.resolve).mean()
-        places.loc[own.index], portrayed[own.index] = own, True
-    return terms.table.join([portrayed, places]).reset_index(names="term")
+    return terms.table.join(places).reset_index(names="term")
 
 
 def rate_clips(space: Space, embeddings: pd.DataFrame, clips: pd.DataFrame) -> pd.DataFrame:

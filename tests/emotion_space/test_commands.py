@@ -86,7 +86,8 @@ def test_map_never_overwrites_its_input(tmp_path):
 
 def test_similar_searches_across_studies(study, other_study, tmp_path):
     both = ["--study", study.root, "--study", other_study.root]
-    assert emofuse("similar", "term:Happy", *both, "--count", 30, "--out", tmp_path / "near.csv") is None
+    # The first study alone has 40 clips that look happy, since its unknown label does too.
+    assert emofuse("similar", "term:Happy", *both, "--count", 45, "--out", tmp_path / "near.csv") is None
     found = pd.read_csv(tmp_path / "near.csv")
     assert set(found["emotion"]) - {"<b>$x$"} == {"happy", "joy"}
     assert found["study"].value_counts().min() >= 5
@@ -95,6 +96,12 @@ def test_similar_searches_across_studies(study, other_study, tmp_path):
     near = find_similar("clip:a02_3_0", [study.root, other_study.root], modality="voice", count=500)
     assert len(near) == 159
     assert set(near.query("study == @other_study.root.name").head(5)["emotion"]) == {"sadness"}
+
+
+def test_a_portrayed_term_stands_among_its_likeliest_clips(study):
+    near = find_similar("term:sadness", [study.root], modality="voice", count=10)
+    assert set(near["emotion"]) == {"sad"}
+    assert near["similarity"].min() > 0.97
 
 
 def test_similar_refuses_studies_in_different_spaces(study, tmp_path):
