@@ -32,7 +32,7 @@ class PlacedStudy:
         ratings = self.table("space")
         if ratings.empty:
             notes = Study(self.root).load_json("project/run")["facts"]["notes"]
-            raise UserError(f"'{self.root}' has no clips in the emotion space. {notes[-1]}")
+            raise UserError(f"'{self.root}' has no clips in the emotion space. {' '.join(notes[-2:])}")
         return ratings
 
     @property

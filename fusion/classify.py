@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from extract.block import Device
-from extract.errors import some
+from extract.errors import UserError, some
 from extract.measured import Features
 from fusion.late import fuse_late
 from fusion.learning import Effort, Setting
@@ -43,6 +43,7 @@ def classify(
     features: Features, clips: pd.DataFrame, settings: ClassifySettings, *, seed: int = 0, device: Device = "cpu"
 ) -> Classified:
     """`clips` has clip, actor, emotion and fold, in the order of the features."""
+    _check_groups(clips)
     predictions, training, members = [], [], []
     choices: dict[str, dict[str, list[dict[str, Any]]]] = {protocol: {} for protocol in settings.protocols}
     folds = np.unique(clips["fold"])
@@ -67,8 +68,19 @@ def classify(
         pd.DataFrame(training, columns=[*key_names, "auc_train", "settings"]),
         pd.DataFrame(members, columns=[*key_names, "member", "settings", "weight"]),
         choices,
-        _notes(clips, settings),
+        _notes(clips, settings) + _gaps(features),
     )
+
+
+def _check_groups(clips: pd.DataFrame) -> None:
+    """An AUC needs two emotions within a group, and a group's settings come from the AUCs of the others."""
+    emotions = clips.groupby("fold")["emotion"].nunique()
+    if (mixed := int((emotions > 1).sum())) < 2:
+        raise UserError(
+            f"Tuning and scoring need at least 2 groups of actors that each hold two or more emotions, but {mixed} of "
+            f"the {len(emotions)} groups do. Put actors who portray different emotions together: lower folds.count, "
+            "or list folds.groups."
+        )
 
 
 def _systems(sample: Sample, features: Features, settings: ClassifySettings) -> dict[str, list[Result]]:
@@ -159,6 +171,20 @@ def _notes(clips: pd.DataFrame, settings: ClassifySettings) -> list[str]:
     if "per_actor" in settings.protocols and len(thin):
         notes.append(
             f"These actors bring fewer than {FEWEST_CLIPS} clips or no more than half of the emotions: {some(thin)}. "
-            "Normalising by so few clips removes part of the emotion, so trust `nested` over `per_actor` for them."
+            "Normalising by so few clips removes part of the emotion, so trust “nested” over “per_actor” for them."
         )
+    return notes
+
+
+def _gaps(features: Features) -> list[str]:
+    """Features that say nothing, and single values that are filled in. A whole missing modality is not filled in."""
+    notes, missing, cells = [], 0, 0
+    for modality in MODALITIES:
+        values = features.values[features.explainable(modality)].dropna(how="all")
+        missing, cells = missing + int(values.isna().to_numpy().sum()), cells + values.size
+        if len(flat := values.columns[~(values.max() > values.min())]):
+            labels = (f"“{label}”" for label in features.catalogue["label"][flat])
+            notes.append(f"These features of the {modality} are empty or never vary, so say nothing: {some(labels)}.")
+    if missing:
+        notes.append(f"Of {cells:,} feature values, {missing:,} were missing and count as the training clips' median.")
     return notes

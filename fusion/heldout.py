@@ -47,6 +47,11 @@ def rows_of_each(units: np.ndarray) -> list[np.ndarray]:
     return np.split(order, np.unique(units[order], return_index=True)[1][1:])
 
 
+def varies_within_actors(clips: pd.DataFrame) -> bool:
+    """Whether any actor portrays two emotions. If none does, shuffling an actor's clips changes nothing."""
+    return bool(clips.groupby("actor")["emotion"].nunique().max() > 1)
+
+
 def each_system(predictions: pd.DataFrame) -> Iterator[tuple[dict[str, str], HeldOut]]:
     """Each system and protocol, by name, with its predictions."""
     for names, rows in predictions.groupby(SYSTEM, sort=False):

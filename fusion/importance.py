@@ -10,6 +10,7 @@ from extract.errors import UserError, suggest
 from extract.jobs import run_each
 from extract.measured import Features
 from fusion.ensemble import Ensemble, Scaled, train_members
+from fusion.heldout import varies_within_actors
 from fusion.learning import Effort
 from fusion.linear import Linear
 from fusion.pooling import Pool
@@ -62,7 +63,7 @@ def explain(
         folds = [each for each in found[number * sample.fold_count : (number + 1) * sample.fold_count] if each]
         if by_feature := [table for table, _ in folds if len(table)]:
             importance.append(_over_folds(by_feature, emotions_of(clips), features).assign(system=system))
-        if folds:
+        if folds and varies_within_actors(clips):
             families.append(_families_over_folds([table for _, table in folds]).assign(system=system))
     return _stacked(importance, _IMPORTANCE, protocol), _stacked(families, _FAMILIES, protocol)
 

@@ -62,6 +62,8 @@ def lineups(features: Features) -> dict[str, dict[str, Recipe]]:
         kept = [name for name in names if not catalogue.loc[name, "recording"]]
         found[BEST] |= _members(features, view, "all", names)
         found[WITHOUT_RECORDING] |= _members(features, view, "all" if kept == names else "without_recording", kept)
+    if found[WITHOUT_RECORDING].keys() == found[BEST].keys():  # there is nothing to leave out
+        del found[WITHOUT_RECORDING]
     if learned := catalogue.index[catalogue["learned"]].tolist():
         found[WITH_ENCODER] = found[BEST] | _members(features, "voice", "encoder", learned)
     return {system: members for system, members in found.items() if members}

@@ -108,7 +108,7 @@ def _profile_views(results: Results, profiles: pd.DataFrame) -> Iterator[dict[st
     strongest = profiles.sort_values("z", key=abs, ascending=False).groupby(["emotion", "modality"]).head(_PROFILE_ROWS)
     picked = "Picked as the most extreme of many, so they will be somewhat less extreme in new actors."
     views = {"Main measures": (profiles[profiles["main"]], scale), "Most distinctive": (strongest, f"{scale} {picked}")}
-    for name, (rows, about) in views.items():
+    for name, (rows, about) in views.items() if len(profiles) else ():
         panels = [_panel(m, rows[rows["modality"] == m], rows, digits=2) for m in results.modalities]
         yield {"name": name, "about": about, "panels": panels}
     panels, meanings = [], []

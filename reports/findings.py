@@ -7,7 +7,20 @@ import pandas as pd
 from extract.measured import OK
 from reports.confusion import count_confusions
 from reports.results import Results
-from reports.words import PROTOCOLS, capital, count, level, listing, number, p_value, percent, span, system_name
+from reports.words import (
+    PROTOCOLS,
+    capital,
+    count,
+    label,
+    level,
+    listing,
+    number,
+    p_value,
+    percent,
+    points,
+    span,
+    system_name,
+)
 
 Finding = tuple[str, str]
 _NAMED = 3
@@ -21,21 +34,38 @@ def findings(results: Results) -> list[Finding]:
 
 def _recognition(results: Results) -> Iterator[Finding]:
     scores = results.rows("score/scores").iloc[0]
-    shuffled = results.rows("score/permutation").set_index("score")
     whom = "actors that it had not been trained or tuned on" if results.protocol != "paper" else "held-out actors"
     interval = f"{level(results.confidence)} interval"
     text = (
         f"For {whom}, the system “{system_name(results.system)}” recognised on average {percent(scores['uar'])} of "
         f"each emotion's clips (unweighted average recall, UAR; {interval} "
         f"{span(scores['uar_low'], scores['uar_high'], share=True)}). Its AUC was {number(scores['auc'])} "
-        f"({span(scores['auc_low'], scores['auc_high'])}). Labels shuffled within each actor give a UAR of "
-        f"{percent(shuffled['null_mean']['uar'])} and an AUC of {number(shuffled['null_mean']['auc'])}"
+        f"({span(scores['auc_low'], scores['auc_high'])})."
     )
-    if pd.notna(p := shuffled["p"]["auc"]):
-        verdict = "is better than chance" if _significant(results, p) else "cannot be told from chance"
-        text += f", so this AUC {verdict} (permutation test, {p_value(p)})"
-    caveat = "" if results.protocol == "nested" else f" {PROTOCOLS[results.protocol].meaning}"
-    yield "Recognition", f"{text}.{caveat}"
+    caveat = "" if results.protocol == "nested" else PROTOCOLS[results.protocol].meaning
+    yield "Recognition", " ".join(filter(None, [text, _against_chance(results), _uneven_groups(results), caveat]))
+
+
+def _against_chance(results: Results) -> str:
+    shuffled = results.rows("score/permutation").set_index("score")
+    if pd.isna(p := shuffled["p"]["auc"]):
+        return (
+            "Each actor portrays one emotion, so labels cannot be shuffled within actors to test this against chance."
+        )
+    verdict = "is better than chance" if _significant(results, p) else "cannot be told from chance"
+    return (
+        f"Labels shuffled within each actor give a UAR of {percent(shuffled['null_mean']['uar'])} and an AUC of "
+        f"{number(shuffled['null_mean']['auc'])}, so this AUC {verdict} (permutation test, {p_value(p)})."
+    )
+
+
+def _uneven_groups(results: Results) -> str:
+    if pd.crosstab(results.scored["fold"], results.scored["emotion"]).all(axis=None):
+        return ""
+    return (
+        "Some held-out groups lack an emotion, so the emotions do not count equally in these means over groups. The "
+        f"plain mean of the emotions' recalls is {percent(results.rows('score/emotions')['recall'].mean())}."
+    )
 
 
 def _other_protocols(results: Results) -> Iterator[Finding]:
@@ -48,6 +78,15 @@ def _other_protocols(results: Results) -> Iterator[Finding]:
 def _fusion(results: Results) -> Iterator[Finding]:
     if len(results.modalities) == 1:
         yield "Fusion", f"Only the {results.modalities[0]} was measured, so there was nothing to fuse."
+        return
+    if untested := [name for name in results.modalities if name not in results.tested_modalities]:
+        yield (
+            "Fusion",
+            (
+                f"The {untested[0]} was measured in too few groups of actors to be learned and tested, so "
+                f"every score rests on the {listing(results.tested_modalities)} alone, whatever the system's name."
+            ),
+        )
         return
     compared = results["score/comparisons"]
     fused = compared.loc[(compared["baseline"] == "best_single") & (compared["protocol"] == results.protocol), "system"]
@@ -68,11 +107,14 @@ def _fusion(results: Results) -> Iterator[Finding]:
 
 
 def _variants(results: Results) -> Iterator[Finding]:
-    cues = ["duration", *({"voice": "sound level", "face": "head position"}[name] for name in results.modalities)]
+    catalogue = results.features.catalogue
+    cues = catalogue[catalogue["recording"] & ~catalogue["learned"]]
+    families = cues["family"].str.partition(":")[0].str.lower().value_counts().index[:_NAMED] if len(cues) else []
     variants = {
         "best_without_recording": (
             "Recording cues",
-            f"Cues such as {listing(cues)} can reflect the editing and the studio. Leaving them out",
+            f"Some features can reflect the editing and the studio, such as measures of {listing(families)}. "
+            "Leaving them out",
         ),
         "best+encoder": ("Speech model", "A speech model's features cannot be explained in words. Adding them"),
     }
@@ -90,7 +132,9 @@ def _emotions(results: Results) -> Iterator[Finding]:
     # Emotions that tie are named together, on one side only.
     best = recall[recall > recall.min()].nlargest(named, keep="all")
     worst = recall.drop(best.index).nsmallest(named, keep="all")
-    high, low = (listing(f"{name} ({percent(share, 0)})" for name, share in side.items()) for side in (best, worst))
+    high, low = (
+        listing(f"{label(name)} ({percent(share, 0)})" for name, share in side.items()) for side in (best, worst)
+    )
     yield "Emotions", f"Recognition was best for {high}, and worst for {low}."
 
 
@@ -101,11 +145,14 @@ def _confusions(results: Results) -> Iterator[Finding]:
     cells = cells.sort_values(["share", "clips"], ascending=False, kind="stable")
     top, rest = cells[:_NAMED], cells[_NAMED:]
     mistakes = [
-        f"{cell.emotion} taken for {cell.answer} ({cell.clips} of {count(counts.loc[cell.emotion].sum(), 'clip')})"
+        f"{label(cell.emotion)} taken for {label(cell.answer)} "
+        f"({cell.clips} of {count(counts.loc[cell.emotion].sum(), 'clip')})"
         for cell in top.itertuples()
     ]
     tied = rest["share"].isin(top["share"]).any()
     opening = f"{'Among the' if tied else 'The'} commonest mistakes, relative to each emotion's number of clips, were"
+    if len(cells) == 1:
+        opening = "The only mistake was"
     yield "Confusions", f"{opening} {listing(mistakes)}." if mistakes else "No clip was taken for another emotion."
 
 
@@ -124,7 +171,9 @@ def _structure(results: Results) -> Iterator[Finding]:
         for row in purity.itertuples()
         if row.factor in ("emotion", "actor")
     ]
-    near = f" Of the {purity['size'].max()} clips most like any one clip, {listing(shares)}." if shares else ""
+    near = (
+        f" Of the {purity['size'].max()} clips most like any one clip, on average {listing(shares)}." if shares else ""
+    )
     yield "Structure", f"{text}.{near}"
 
 
@@ -133,18 +182,20 @@ def _exclusions(results: Results) -> Iterator[Finding]:
     kept = clips[clips["excluded"] == ""]
     causes = clips.loc[clips["excluded"] != "", "excluded"].value_counts()
     if causes.empty:
-        text = f"All {len(clips):,} clips found were analysed."
+        text = f"All {len(clips):,} clips were analysed."
     else:
         named = [f"{amount:,} for “{cause}”" for cause, amount in causes.head(_NAMED).items()]
         if len(causes) > _NAMED:
             named.append(f"{causes.iloc[_NAMED:].sum():,} for other causes, listed under Data")
         verb = "was" if causes.sum() == 1 else "were"
         why = f" ({causes.index[0]})" if len(causes) == 1 else f": {listing(named)}"
-        text = f"Of the {len(clips):,} clips found, {causes.sum():,} {verb} excluded{why}."
+        text = f"Of the {len(clips):,} clips, {causes.sum():,} {verb} excluded{why}."
     lacking = {name: int((kept[f"{name}_status"] != OK).sum()) for name in results.modalities}
     if parts := [f"the {name} is missing in {count(amount, 'clip')}" for name, amount in lacking.items() if amount]:
-        scored = results.predictions["clip"].nunique()
-        text += f" {capital(listing(parts))} of those analysed; the scores rest on {count(scored, 'clip')}."
+        scored = f"{count(len(results.scored), 'clip')} of {count(results.scored['actor'].nunique(), 'actor')}"
+        text += f" {capital(listing(parts))} of those analysed; the scores rest on {scored}."
+    if unscored := sorted(set(results.emotions) - set(results.scored["emotion"])):
+        text += f" No clip of {listing(map(label, unscored))} was scored."
     yield "Excluded", text
 
 
@@ -167,7 +218,7 @@ def _change(results: Results, system: str) -> str:
     }
     return (
         f"changed the UAR by {number(100 * uar['difference'], 1, signed=True)} percentage points "
-        f"({number(100 * uar['low'], 1)} to {number(100 * uar['high'], 1)}; Holm-corrected {p_value(uar['p_holm'])}) "
+        f"({points(uar['low'], uar['high'])}; Holm-corrected {p_value(uar['p_holm'])}) "
         f"and the AUC by {number(auc['difference'], signed=True)} "
         f"({span(auc['low'], auc['high'])}; {p_value(auc['p_holm'])}). {verdicts[len(clear)]}"
     )

@@ -4,7 +4,7 @@ import re
 
 from reports.references import REFERENCES
 from reports.results import Results
-from reports.words import PROTOCOLS, count, kind_of, level, listing, model_name, system_name
+from reports.words import PROTOCOLS, count, kind_of, label, level, listing, model_name, system_name
 
 _CORPORA = {
     "gemep": "GEMEP (Bänziger et al., 2012)",
@@ -60,7 +60,7 @@ def _material(results: Results) -> str:
     origin = f", named as in {_CORPORA[layout]}," if layout in _CORPORA else ""
     text = (
         f"We analysed {count(len(clips), 'clip')}{origin} in which {clips['actor'].nunique()} actors portray "
-        f"{len(results.emotions)} emotions ({listing(results.emotions)})."
+        f"{len(results.emotions)} emotions ({listing(map(label, results.emotions))})."
     )
     if found > len(clips):
         text += f" Excluded beforehand: {count(found - len(clips), 'further clip')}."
@@ -139,10 +139,10 @@ def _classification(results: Results) -> str:
     rules = [system_name(name).partition(": ")[2] for name in systems if kind_of(name) == "late"]
     sentences = [f"The actors were divided into {len(results['folds/groups'])} groups, and each was held out in turn."]
     if models:
-        where = "the " + " and on the ".join(results.modalities)
+        where = "the " + " and on the ".join(results.tested_modalities)
         early = ", and on both joined (early fusion)" if "early" in map(kind_of, systems) else ""
         sentences.append(f"Classifiers ({listing(models)}) were trained on {where}{early}.")
-    if rules:
+    if rules and len(results.tested_modalities) == 2:
         sentences.append(f"The voice and face models were also joined afterwards (late fusion: {', '.join(rules)}).")
     sentences.append(_told(results, "classify"))
     sentences += [f"Protocol “{name}”: {PROTOCOLS[name].meaning}" for name in results.protocols]
@@ -154,9 +154,18 @@ def _scores(results: Results) -> str:
         "We report the one-versus-one AUC (Hand & Till, 2001), weighted by prevalence, and the unweighted average "
         "recall, each as the mean over the held-out groups; and for each emotion the recall and the unbiased hit rate "
         f"(Wagner, 1993), pooled over clips. The {level(results.confidence)} intervals are t intervals that treat "
-        "actors, not clips, as the sample. Scores were tested against chance by shuffling the labels within actors "
-        f"{results.setting('score', 'score')['permutations']:,} times, with the predictions fixed."
+        "actors, not clips, as the sample."
     )
+    if len(scored := results.scored) < len(results["folds/clips"]):
+        text += (
+            f" These scores rest on the {count(len(scored), 'clip')} of {count(scored['actor'].nunique(), 'actor')} "
+            "that every system could classify; the other clips still served for training."
+        )
+    if results["score/permutation"]["p"].notna().any():
+        text += (
+            " Scores were tested against chance by shuffling the labels within actors "
+            f"{results.setting('score', 'score')['permutations']:,} times, with the predictions fixed."
+        )
     if len(results["score/comparisons"]):
         text += " Systems were compared pairwise on the same actors, with p values corrected (Holm, 1979)."
     return text

@@ -29,12 +29,14 @@ _MOST_MAIN = 22
 def emotion_profiles(features: Features, clips: pd.DataFrame, confidence: float) -> pd.DataFrame:
     """A row per emotion and feature: its mean z-score within actors, with an interval over those actors.
 
-    `main` marks a short list that is the same for every emotion.
+    `main` marks a short list that is the same for every emotion. An actor with one emotion is left out, since the
+    z-scores would average 0 whatever was portrayed.
     """
     values = features.values.loc[clips["clip"], features.explainable("voice", "face")]
     actor, emotion = (clips[name].set_axis(values.index) for name in ("actor", "emotion"))
     by_actor = values.groupby(actor)
-    varies = by_actor.transform("max") > by_actor.transform("min")
+    measured = values.notna().groupby([actor, emotion]).any().groupby("actor").sum().loc[actor].set_axis(values.index)
+    varies = (by_actor.transform("max") > by_actor.transform("min")) & (measured > 1)
     z = ((values - by_actor.transform("mean")) / by_actor.transform("std")).where(varies)
     means = z.groupby([emotion, actor]).mean().rename_axis(columns="feature").groupby("emotion")
     table = pd.DataFrame({"z": means.mean().stack(), "sem": means.sem().stack(), "actors": means.count().stack()})

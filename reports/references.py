@@ -4,8 +4,7 @@ REFERENCES = {
     "Baltrušaitis": "Baltrušaitis, T., Zadeh, A., Lim, Y. C., & Morency, L.-P. (2018). OpenFace 2.0: Facial behavior "
     "analysis toolkit. IEEE International Conference on Automatic Face and Gesture Recognition, 59–66.",
     "Bänziger": "Bänziger, T., Mortillaro, M., & Scherer, K. R. (2012). Introducing the Geneva Multimodal Expression "
-    "corpus for experimental research on emotion perception. Emotion, 12(5), 1161–1179.",
-    "Breiman": "Breiman, L. (2001). Random forests. Machine Learning, 45(1), 5–32.",
+    "corpus for experimental research on emotion perception. Emotion, 12(5). doi:10.1037/a0025827.",
     "Buechel": "Buechel, S., & Hahn, U. (2023). Emotion embeddings: Learning stable and homogeneous abstractions from "
     "heterogeneous affective datasets. arXiv:2308.07871.",
     "Caliński": "Caliński, T., & Harabasz, J. (1974). A dendrite method for cluster analysis. Communications in "
@@ -23,12 +22,15 @@ REFERENCES = {
     "Fernández Carbonell": "Fernández Carbonell, M., Boman, M., & Laukka, P. (2021). Comparing supervised and "
     "unsupervised approaches to multimodal emotion recognition. PeerJ Computer Science, 7, e804.",
     "Gong et al": "Gong, Z., Hu, X., Yao, M., Zhu, X., & Hirschberg, J. (2024). A mapping on current classifying "
-    "categories of emotions used in multimodal models for emotion recognition. 18th Linguistic Annotation Workshop.",
+    "categories of emotions used in multimodal models for emotion recognition. 18th Linguistic Annotation Workshop, "
+    "19–28.",
     "Hand & Till": "Hand, D. J., & Till, R. J. (2001). A simple generalisation of the area under the ROC curve for "
     "multiple class classification problems. Machine Learning, 45(2), 171–186.",
     "Holm, 1979": "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
     "Statistics, 6(2), 65–70.",
     "Hubert & Arabie": "Hubert, L., & Arabie, P. (1985). Comparing partitions. Journal of Classification, 2, 193–218.",
+    "Kadyrgali": "Kadyrgali, E., Muratbekova, M., & Shamoi, P. (2026). CD-MED: Cross-domain multimodal emotion "
+    "descriptor for visual comparison of digital objects. arXiv:2607.12958.",
     "Kartynnik": "Kartynnik, Y., Ablavatski, A., Grishchenko, I., & Grundmann, M. (2019). Real-time facial surface "
     "geometry from monocular video on mobile GPUs. arXiv:1907.06724.",
     "Livingstone": "Livingstone, S. R., & Russo, F. A. (2018). The Ryerson Audio-Visual Database of Emotional Speech "
@@ -39,6 +41,8 @@ REFERENCES = {
     "20,000 English words. Annual Meeting of the Association for Computational Linguistics, 174–184.",
     "Rousseeuw": "Rousseeuw, P. J. (1987). Silhouettes: A graphical aid to the interpretation and validation of "
     "cluster analysis. Journal of Computational and Applied Mathematics, 20, 53–65.",
+    "Scherer, 2005": "Scherer, K. R. (2005). What are emotions? And how can they be measured? Social Science "
+    "Information, 44(4), 695–729.",
     "Scott et al": "Scott, G. G., Keitel, A., Becirspahic, M., Yao, B., & Sereno, S. C. (2019). The Glasgow Norms: "
     "Ratings of 5,500 words on nine scales. Behavior Research Methods, 51, 1258–1270.",
     "van der Maaten": "van der Maaten, L., & Hinton, G. (2008). Visualizing data using t-SNE. Journal of Machine "

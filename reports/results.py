@@ -64,6 +64,15 @@ class Results:
     def modalities(self) -> list[str]:
         return [name for name in ("voice", "face") if (self.features.catalogue["modality"] == name).any()]
 
+    @property
+    def tested_modalities(self) -> list[str]:
+        """One that a single group of actors has is missing here: with that group held out, nothing can be learned."""
+        return (
+            [name for name in self.modalities if len(self.ranked(name))]
+            if len(self.modalities) == 2
+            else self.modalities
+        )
+
     @cached_property
     def emotions(self) -> list[str]:
         present = sorted(self["folds/clips"]["emotion"].unique())
@@ -73,6 +82,11 @@ class Results:
     def predictions(self) -> pd.DataFrame:
         """The rows that the scores were computed from."""
         return shared_clips(self["classify/predictions"])
+
+    @property
+    def scored(self) -> pd.DataFrame:
+        """A row for each clip that the scores rest on."""
+        return self.rows("classify/predictions")
 
     def rows(self, name: str, system: str | None = None, protocol: str | None = None) -> pd.DataFrame:
         """A table's rows for one system under one protocol; the headline's unless told."""

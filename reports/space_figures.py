@@ -49,7 +49,8 @@ def space_map(space: pd.DataFrame, terms: pd.DataFrame) -> Chart:
     """From the tables `space` and `terms` of the stage `project`."""
     looks, panels = marks(terms["emotion"]), dict(list(space.groupby("modality", sort=False)))
     width = TWO_COLUMNS if len(panels) > 1 else COLUMN_AND_A_HALF
-    figure = new_figure(width, min(width / len(panels), 4.0) + 0.35 + 0.16 * ceil(len(looks) / 6))
+    columns = _columns(looks, width)
+    figure = new_figure(width, min(width / len(panels), 4.0) + 0.5 + 0.16 * ceil(len(looks) / columns))
     means = space.groupby(["modality", "emotion"], sort=False)[["valence", "arousal"]].mean()
     targets = terms.set_index("emotion")[["valence", "arousal"]]
     axes = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0]
@@ -68,7 +69,7 @@ def space_map(space: pd.DataFrame, terms: pd.DataFrame) -> Chart:
         ax.set(title=title, xlabel="Valence", xlim=(-1.03, 1.03), ylim=(-1.03, 1.03), aspect="equal")
         ax.set(xticks=np.linspace(-1, 1, 5), yticks=np.linspace(-1, 1, 5))
     axes[0].set_ylabel("Arousal")
-    figure.legend(**legend_entries(looks), loc="outside lower center", ncols=_columns(looks, width))
+    figure.legend(**legend_entries(looks), loc="outside lower center", ncols=columns)
     caption = (
         "Faint marks are held-out clips, filled marks each emotion's mean, and hollow marks the coordinates that the "
         f"encoders learned from. Uncertain clips lie near the middle. {describe_origins(terms)}"

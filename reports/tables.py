@@ -9,7 +9,21 @@ import pandas as pd
 from extract.measured import OK
 from reports.results import Results
 from reports.score_figures import in_reading_order
-from reports.words import INPUTS, KINDS, METHODS, capital, kind_of, level, number, p_value, percent, span, system_name
+from reports.words import (
+    INPUTS,
+    KINDS,
+    METHODS,
+    capital,
+    choice,
+    kind_of,
+    level,
+    number,
+    p_value,
+    percent,
+    points,
+    span,
+    system_name,
+)
 
 Row = dict[str, Any]
 """Cells by column heading. `_group` starts a block of rows, `_mark` stresses a row, and `_clips` folds a list in."""
@@ -92,13 +106,12 @@ def comparisons(results: Results) -> Iterator[Row]:
     table = results["score/comparisons"]
     for (baseline, system), rows in table[table["protocol"] == results.protocol].groupby(["baseline", "system"]):
         auc, uar = (rows.set_index("score").loc[score] for score in ("auc", "uar"))
-        points = [number(100 * uar[part], 1) for part in ("low", "high")]
         yield {
             "_group": f"Against “{system_name(str(baseline))}”",
             "System": system_name(str(system)),
             "AUC": f"{number(auc['difference'], signed=True)} ({span(auc['low'], auc['high'])})",
             "p (AUC)": p_value(auc["p_holm"]).removeprefix("p ").removeprefix("= "),
-            "UAR, points": f"{number(100 * uar['difference'], 1, signed=True)} ({' to '.join(points)})",
+            "UAR, points": f"{number(100 * uar['difference'], 1, signed=True)} ({points(uar['low'], uar['high'])})",
             "p (UAR)": p_value(uar["p_holm"]).removeprefix("p ").removeprefix("= "),
         }
 
@@ -117,21 +130,24 @@ def emotions(results: Results) -> Iterator[Row]:
 
 
 def subgroups(results: Results) -> Iterator[Row]:
-    for _, row in results.rows("score/subgroups").iterrows():
+    rows = results.rows("score/subgroups")
+    # Within a column, 10 comes after 2.
+    order = {"place": pd.factorize(rows["column"])[0], "amount": pd.to_numeric(rows["value"], errors="coerce")}
+    for _, row in rows.assign(**order).sort_values(list(order)).iterrows():
         sizes = {"Actors": row["actors"], "Clips": number(row["clips"], 0)}
         yield {"_group": capital(row["column"]), "Subgroup": row["value"], **sizes, **_score_cells(results, row)}
 
 
 def members(results: Results) -> Iterator[Row]:
     for row in results.rows("classify/training").itertuples():
-        if row.settings:
-            yield {"Group": row.fold, "Chosen in training": row.settings}
+        for place, line in enumerate(choice(row.settings)):
+            yield {"Group": "" if place else row.fold, "Chosen in training": line}
 
 
 def categories(results: Results) -> Iterator[Row]:
     for _, row in results.rows("categories/scores").iterrows():
         scheme = "Valence classes" if row["level"] == "valence" else f"Scheme of {row['level']} categories"
-        yield {"Mapped to": scheme, "Categories present": number(row["categories"], 0), **_score_cells(results, row)}
+        yield {"Mapped to": scheme, "Categories scored": number(row["categories"], 0), **_score_cells(results, row)}
 
 
 def space(results: Results) -> Iterator[Row]:

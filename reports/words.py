@@ -70,6 +70,7 @@ _MODELS = {
     "elastic_net": "Elastic Net",
     "logistic": "logistic regression",
     "lda": "discriminant analysis",
+    "lda_standard": "discriminant analysis on standardised features",
     "kernel_lda": "kernel discriminant analysis",
     "best": "best combination, all features",
     "knn": "k-NN",
@@ -91,6 +92,18 @@ _SETS = {
     "geometry": "geometric measures",
     "encoder": "speech model",
     "table": "own table",
+}
+_SETTINGS = {
+    "alpha": "penalty {}",
+    "l1_ratio": "L1 share of the penalty {}",
+    "k": "up to {} neighbours",
+    "min_leaf": "least share of clips in a leaf {}",
+    "features": "share of features tried {}",
+    "criterion": "splits judged by {}",
+    "depth": "trees up to {} deep",
+    "min_split": "at least {} clips to split",
+    "rounds": "{} rounds",
+    "voice_weight": "weight of the voice {}",
 }
 
 
@@ -117,6 +130,25 @@ def model_name(system: str) -> str:
     return _MODELS.get(model, model.replace("_", " "))
 
 
+def choice(settings: str) -> list[str]:
+    """The `settings` of a row of training.csv in plain words: a line for each modality, or one for a single model."""
+    lines: dict[str, list[str]] = {}
+    for name, _, value in (part.partition("=") for part in settings.split()):
+        if "/" in name:
+            head, text = f"{KINDS[kind_of(name)]}: ", f"{model_name(name)} ({number(float(value), 2)})"
+        elif "/" in value:
+            head, text = f"{KINDS[kind_of(value)]}: ", system_name(value).partition(": ")[2]
+        else:
+            head, text = "", _SETTINGS.get(name, f"{name.replace('_', ' ')} {{}}").format(value)
+        lines.setdefault(head, []).append(text)
+    return [capital(head + ", ".join(texts)) for head, texts in lines.items()]
+
+
+def label(emotion: str) -> str:
+    """For a sentence, in which a label such as `2` or `joy and pride` would be misread without quotation marks."""
+    return emotion if emotion.isalpha() else f"“{emotion}”"
+
+
 def capital(text: str) -> str:
     return text if text.startswith(("k-", "t-")) else text[:1].upper() + text[1:]
 
@@ -134,11 +166,18 @@ def level(confidence: float) -> str:
     return f"{100 * confidence:g}%"
 
 
-def span(low: float, high: float, *, share: bool = False) -> str:
-    """An interval."""
+def span(low: float, high: float, *, share: bool = False, digits: int = 3) -> str:
+    """An interval. One without width means that every actor scored the same, not that the score is certain."""
     if pd.isna(low) or pd.isna(high):
         return "–"
-    return f"{percent(low)} to {percent(high)}" if share else f"{number(low)} to {number(high)}"
+    if high - low < 1e-9:
+        return "not estimable"
+    return f"{percent(low)} to {percent(high)}" if share else f"{number(low, digits)} to {number(high, digits)}"
+
+
+def points(low: float, high: float) -> str:
+    """The interval of a difference between two shares, in percentage points."""
+    return span(100 * low, 100 * high, digits=1)
 
 
 def p_value(p: float) -> str:

@@ -24,7 +24,9 @@ def run(study: Study, *, space_terms: Path | None, score_confidence: float) -> d
     predictions = shared_clips(study.load("classify/predictions"))
     emotions = predictions["emotion"].unique()
     notes, scores, confusions = [], {}, {}
-    for level in LEVELS:
+    unknown = terms.unknown(emotions)
+    # With no known label, every level would only repeat the study's own scores under another name.
+    for level in LEVELS if len(unknown) < len(emotions) else ():
         mapped = map_predictions(predictions, level, terms)
         if (count := mapped["emotion"].nunique()) < 2:
             notes.append(f"At the level '{level}' all emotions fall into one category, so there is nothing to score.")
@@ -36,11 +38,13 @@ def run(study: Study, *, space_terms: Path | None, score_confidence: float) -> d
     study.save("categories/scores", _by_level(scores))
     study.save("categories/confusion", _by_level(confusions))
 
-    if unknown := terms.unknown(emotions):
-        notes.append(f"{how_to_add(unknown)} Until then, an unknown label stays a category of its own at every level.")
+    if unknown:
+        notes.append(how_to_add(unknown))
+    if unknown and scores:
+        notes.append("An unknown label stays a category of its own at every level, on top of that level's categories.")
     if neutral := [emotion for emotion, found in terms.valence_classes(emotions).items() if found == "neutral"]:
         notes.append(f"Neither positive nor negative, and so a third valence class: {', '.join(neutral)}.")
-    return {"notes": notes, "methods": _METHODS}
+    return {"notes": notes, "methods": _METHODS if scores else ""}
 
 
 def _counts(held_out: HeldOut) -> pd.DataFrame:

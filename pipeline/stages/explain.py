@@ -1,5 +1,6 @@
 """Find the features and the families of features that the classifiers rely on."""
 
+from fusion.heldout import varies_within_actors
 from fusion.importance import STRONGEST
 from fusion.importance import explain as explain_systems
 from fusion.settings import ClassifySettings, ExplainSettings
@@ -9,9 +10,8 @@ from pipeline.study import Study
 def run(study: Study, *, explain: ExplainSettings, seed: int) -> dict:
     trained_with = ClassifySettings(**study.load_json("classify/run")["settings"]["classify"])
     choices = study.load_json("classify/choices")
-    importance, families = explain_systems(
-        study.load_features(), study.load("folds/clips"), choices, trained_with, explain, seed=seed
-    )
+    clips = study.load("folds/clips")
+    importance, families = explain_systems(study.load_features(), clips, choices, trained_with, explain, seed=seed)
     study.save("explain/importance", importance)
     study.save("explain/families", families)
     methods = set(importance["method"])
@@ -24,4 +24,11 @@ def run(study: Study, *, explain: ExplainSettings, seed: int) -> dict:
         "A family's importance is the held-out AUC lost when its features are shuffled together among each actor's "
         f"clips (shuffles per fold: {explain.repeats}).": len(families),
     }
-    return {"methods": " ".join(sentence for sentence, true in sentences.items() if true)}
+    note = (
+        "Each actor portrays one emotion, so there are no profiles and no importances of families: both compare "
+        "emotions within an actor."
+    )
+    return {
+        "methods": " ".join(sentence for sentence, true in sentences.items() if true),
+        "notes": [] if varies_within_actors(clips) else [note],
+    }

@@ -41,17 +41,17 @@ def run(study: Study, *, space: SpaceSettings, device: DeviceChoice) -> dict[str
     for name, table in wheel_tables(ratings, emotions).items():
         study.save(f"project/{name}", table)
 
-    notes = [describe_origins(emotions), *built.notes, *_gaps(emotions, clips, embeddings)]
+    notes = [describe_origins(emotions) if known else "", *built.notes, *_gaps(emotions, clips, embeddings)]
     return {"device": used, "space": built.name, "notes": notes, "methods": _methods(built, emotions, embeddings)}
 
 
 def _gaps(emotions: pd.DataFrame, clips: pd.DataFrame, embeddings: pd.DataFrame) -> list[str]:
     unknown = emotions.loc[emotions["term"].isna(), "emotion"].tolist()
     if len(emotions) - len(unknown) < 2:
-        return [f"{how_to_add(unknown)} No clip was placed in the space, which needs two known labels to learn from."]
+        return [how_to_add(unknown), "No clip was placed in the space, which needs two known labels to learn from."]
     notes = []
     if unknown:
-        notes.append(f"{how_to_add(unknown)} Until then, such clips are placed in the space, but not learned from.")
+        notes += [how_to_add(unknown), "Clips with an unknown label are placed in the space, but not learned from."]
     if unplaced := clips["clip"].nunique() - embeddings["clip"].nunique():
         notes.append(
             f"{unplaced} clips have no place in the emotion space: outside their own group of actors, their modality "
@@ -65,10 +65,11 @@ def _methods(built: Built, emotions: pd.DataFrame, embeddings: pd.DataFrame) -> 
     if not modalities:
         return ""
     encoders = "Encoders for voice, face and both were" if "both" in modalities else "An encoder was"
-    wheel = " Voice and face were compared on the Geneva Emotion Wheel with the CD-MED descriptor."
+    subject = "Voice and face were compared" if "both" in modalities else "The emotions were described"
     return (
         f"Clips were placed in a 100-dimensional emotion space (Buechel & Hahn, 2023): the {built.name}, "
         "whose basic-emotion targets for emotion terms are model-labelled memberships, not ratings. "
         f"{describe_origins(emotions)} {encoders} trained on the training actors' labels against the space's frozen "
-        f"heads, with label augmentation, and applied to the held-out actors.{wheel if 'both' in modalities else ''}"
+        f"heads, with label augmentation, and applied to the held-out actors. {subject} on the Geneva Emotion Wheel "
+        "(Scherer, 2005) with the CD-MED descriptor (Kadyrgali et al., 2026)."
     )

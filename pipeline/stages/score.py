@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from fusion.heldout import SYSTEM, HeldOut, each_system, tabulate
+from extract.errors import some
+from fusion.heldout import SYSTEM, HeldOut, each_system, tabulate, varies_within_actors
 from fusion.inference import compare_systems, permutation_test
 from fusion.scores import (
     choose_headline,
@@ -26,7 +27,8 @@ def run(study: Study, *, score: ScoreSettings, corpus_synthetic: bool, seed: int
     predictions, confidence = study.load("classify/predictions"), score.confidence
     shared = shared_clips(predictions)
     systems = {(names["system"], names["protocol"]): held_out for names, held_out in each_system(shared)}
-    extras = study.load("folds/clips").set_index("clip").drop(columns=["actor", "emotion", "fold"])
+    clips = study.load("folds/clips")
+    extras = clips.set_index("clip").drop(columns=["actor", "emotion", "fold"])
     training = study.load("classify/training").groupby(SYSTEM)["auc_train"]
     scores = (
         score_systems(predictions, confidence)
@@ -46,16 +48,27 @@ def run(study: Study, *, score: ScoreSettings, corpus_synthetic: bool, seed: int
         "comparisons": compare_systems(systems, confidence=confidence),
         "headline": _choices(systems[headline["system"], headline["protocol"]]),
     }
+    if not varies_within_actors(shared):
+        tables["permutation"][["null_mean", "null_sd", "p"]] = float("nan")
     for name, table in tables.items():
         study.save(f"score/{name}", table)
     _write_metrics(study, scores[scores["system"] == headline["system"]], synthetic=corpus_synthetic)
+    return {"headline": headline, "notes": _unscored(clips, shared)}
 
-    partial_clips = predictions["clip"].nunique() - shared["clip"].nunique()
-    note = (
-        f"Systems are compared on the {shared['clip'].nunique()} clips that all of them could classify. "
-        f"{partial_clips} more lack a modality; scores that include them are in the all_clips columns of scores.csv."
-    )
-    return {"headline": headline, "notes": [note] if partial_clips else []}
+
+def _unscored(clips: pd.DataFrame, shared: pd.DataFrame) -> list[str]:
+    """What the scores leave out, because some system could not classify it."""
+    scored = shared["clip"].nunique()
+    if scored == len(clips):
+        return []
+    notes = [
+        f"Systems are compared on the {scored:,} of {len(clips):,} clips that all of them could classify. The "
+        "all_clips columns of scores.csv also count clips that lack a modality."
+    ]
+    for column in ("actor", "emotion"):
+        if lost := sorted(set(clips[column]) - set(shared[column])):
+            notes.append(f"The scores hold no clip of the {column}{'s' * (len(lost) > 1)} {some(lost)}.")
+    return notes
 
 
 def _choices(held_out: HeldOut) -> pd.DataFrame:

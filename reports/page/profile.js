@@ -33,5 +33,6 @@
   offer(emotionMenu, study.emotions);
   offer(viewMenu, study.views.map((view) => view.name));
   emotionMenu.onchange = viewMenu.onchange = draw;
-  draw();
+  if (study.views.length) draw();
+  else byId("profile").hidden = true;
 }

@@ -118,11 +118,23 @@ def test_an_emotion_absent_from_training_gets_no_probability_and_a_note():
     assert "anger" in found.notes[0]
 
 
-def test_groups_of_one_emotion_each_still_run():
+def test_groups_of_one_emotion_each_are_refused_since_no_auc_could_tune_a_model():
     features, clips = make_study()
-    found = run(features, clips.assign(fold=clips["emotion"].map(EMOTIONS.index)), rules=["weighted"])
-    assert accuracy(found.predictions) == 0
-    assert np.isfinite(probabilities(found.predictions)).all()
+    with pytest.raises(UserError, match=r"0 of the 4 groups do.*lower folds.count"):
+        run(features, clips.assign(fold=clips["emotion"].map(EMOTIONS.index)))
+
+
+def test_empty_constant_and_filled_in_features_are_named():
+    features, clips = make_study()
+    features.values["voice_1"], features.values["face_2"] = 1.0, np.nan
+    features.values.iloc[:3, 0] = np.nan
+    notes = run(without(features, "face", clips.index >= 40), clips, best=False).notes
+    assert [note.rpartition(": ")[2] for note in notes[:2]] == ["“VOICE_1”.", "“FACE_2”."]
+    assert notes[2].startswith("Of 704 feature values, 43 were missing")
+
+
+def test_without_recording_cues_no_system_claims_to_leave_them_out():
+    assert "best_without_recording" not in by_system(run(*make_study(modalities=["face"])))
 
 
 def test_recording_and_learned_features_reach_only_their_own_systems():

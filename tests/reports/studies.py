@@ -69,8 +69,12 @@ def write_tables(folder, *, emotions, actors, takes):
         table.to_csv(folder / f"{modality}.csv", index=False)
 
 
-def make_study(folder, *, emotions=EMOTIONS, actors=6, takes=3, modalities=("voice", "face"), **blocks):
+def make_study(folder, *, emotions=EMOTIONS, actors=6, takes=3, modalities=("voice", "face"), keep=None, **blocks):
+    """`keep` maps a table's name to a pattern for the clips, `<actor>-<emotion>-<take>`, that stay in it."""
     write_tables(folder, emotions=emotions, actors=actors, takes=takes)
+    for name, pattern in (keep or {}).items():
+        table = pd.read_csv(folder / f"{name}.csv", dtype=str)
+        table[table["clip"].str.match(f"<b>(?:{pattern})")].to_csv(folder / f"{name}.csv", index=False)
     settings = QUICK | {"corpus": {"manifest": str(folder / "manifest.csv"), "synthetic": True}} | blocks
     for modality in ("voice", "face"):
         settings[modality] = (
@@ -82,8 +86,12 @@ def make_study(folder, *, emotions=EMOTIONS, actors=6, takes=3, modalities=("voi
     return Study(folder)
 
 
+def results_of(study):
+    return load_results(study, ReportSettings())
+
+
 def page_and_charts(study):
     """The page without its pictures, and the figures made but not saved, which is the slow part."""
-    results = load_results(study, ReportSettings())
+    results = results_of(study)
     profiles = emotion_profiles(results.features, results["folds/clips"], 0.95)
     return render_page(results, profiles, {}), {name: make() for name, make in plan_figures(results, profiles).items()}

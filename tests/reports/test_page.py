@@ -11,7 +11,7 @@ from reports.methods import cited_in, methods
 from reports.profiles import emotion_profiles
 from reports.report import without_folders
 from reports.settings import ReportSettings
-from reports.words import p_value, system_name
+from reports.words import choice, label, p_value, span, system_name
 from tests.reports.studies import make_study, page_and_charts
 
 
@@ -33,8 +33,8 @@ def test_the_findings_quote_the_stored_scores(results):
     gain = 100 * (scores["uar"]["best", "nested"] - scores["uar"]["best_single", "nested"])
     assert f"changed the UAR by {gain:+.1f} percentage points".replace("-", "−") in found["Fusion"]
     assert found["Excluded"] == (
-        "Of the 90 clips found, 1 was excluded (in the manifest, but no file was found). "
-        "The face is missing in 1 clip of those analysed; the scores rest on 88 clips."
+        "Of the 90 clips, 1 was excluded (in the manifest, but no file was found). "
+        "The face is missing in 1 clip of those analysed; the scores rest on 88 clips of 6 actors."
     )
 
 
@@ -42,7 +42,7 @@ def test_the_commonest_confusion_is_named_first(results):
     predictions = results["classify/predictions"]
     certain = pd.get_dummies(predictions["emotion"].replace({"sadness": "joy"}), prefix="p", dtype=float)
     found = dict(findings(with_table(results, "classify/predictions", **certain, p_sadness=0.0)))
-    assert found["Confusions"].endswith("were sadness taken for joy (18 of 18 clips).")
+    assert found["Confusions"] == "The only mistake was sadness taken for joy (18 of 18 clips)."
 
 
 @pytest.mark.parametrize(
@@ -100,6 +100,7 @@ def test_the_methods_follow_the_settings_and_cite_what_they_name(results):
     references = cited_in(text)
     assert len(named) > 12
     assert [(a, year) for a, year in named if not any(a in line and f"({year})" in line for line in references)] == []
+    assert {("Scherer", "2005"), ("Kadyrgali", "2026")} < named
     assert not any("Py-Feat" in line for line in references)
 
 
@@ -144,6 +145,8 @@ def test_the_smallest_study_reads_right(tmp_path):
     assert "Only the face was measured" in text
     assert "Measuring the voice Not measured" in text
     assert not re.search(r"\b(nan|None|Best combination|had not been trained)\b", text)
+    assert not re.search(r"Scheme of|were mapped down|Each clip gets a place", text)
+    assert text.count("does not know") == 1
 
 
 def test_a_voice_only_study_says_nothing_of_faces(tmp_path):
@@ -172,3 +175,33 @@ def test_systems_have_plain_names(system, name):
 @pytest.mark.parametrize(("p", "text"), [(0.0004, "p < 0.001"), (0.05, "p = 0.050"), (0.0503, "p = 0.0503")])
 def test_a_p_value_shows_which_side_of_the_limit_it_is_on(p, text):
     assert p_value(p) == text
+
+
+@pytest.mark.parametrize(
+    ("settings", "lines"),
+    [
+        (
+            "voice/all/lda=0.1 voice/all/logistic=0.25 early/all/lda=0.05",
+            [
+                "Voice: discriminant analysis (0.10), logistic regression (0.25)",
+                "Early fusion: discriminant analysis (0.05)",
+            ],
+        ),
+        (
+            "voice=voice/egemaps/knn face=face/aus/elastic_net voice_weight=0.4",
+            ["Voice: k-NN (eGeMAPS)", "Face: Elastic Net (Action Units)", "Weight of the voice 0.4"],
+        ),
+        ("alpha=0.01 l1_ratio=0.4", ["Penalty 0.01, L1 share of the penalty 0.4"]),
+        ("", []),
+    ],
+)
+def test_what_was_chosen_is_in_plain_words(settings, lines):
+    assert choice(settings) == lines
+
+
+def test_actors_who_tie_do_not_make_a_score_certain():
+    assert span(1, 1, share=True) == "not estimable"
+
+
+def test_labels_that_could_be_misread_are_quoted():
+    assert [label(name) for name in ("ärger", "2", "joy and pride")] == ["ärger", "“2”", "“joy and pride”"]

@@ -1,0 +1,37 @@
+"""The report of a study with an awkward design says what is true of that study."""
+
+from reports.findings import findings
+from reports.methods import methods
+from reports.profiles import emotion_profiles
+from tests.reports.studies import make_study, page_and_charts, results_of
+
+SMALL = {"emotions": ["joy", "anger", "fear"], "classify": {"protocols": ["nested"], "models": ["lda"], "best": False}}
+
+
+def test_with_one_emotion_an_actor_nothing_is_compared_within_actors(tmp_path):
+    keep = dict.fromkeys(["manifest", "voice"], "[0-2]-0|[3-5]-1")
+    study = make_study(tmp_path, **SMALL, modalities=["voice"], keep=keep)
+    results = results_of(study)
+    assert results["score/permutation"][["null_mean", "p"]].isna().all(axis=None)
+    assert "cannot be shuffled" in dict(findings(results))["Recognition"]
+    assert "tested against chance" not in methods(results)["Scores"]
+    assert emotion_profiles(results.features, results["folds/clips"], 0.95).empty
+    assert not {"profiles", "families"} & set(page_and_charts(study)[1])
+
+
+def test_the_actors_and_emotions_that_the_scores_lack_are_named(tmp_path):
+    study = make_study(tmp_path, **SMALL, actors=8, folds={"count": 8}, keep={"face": "[1-3]-[01]|4-0"})
+    results = results_of(study)
+    found, told = dict(findings(results)), methods(results)
+    assert found["Excluded"].endswith("the scores rest on 21 clips of 4 actors. No clip of fear was scored.")
+    assert "The scores hold no clip of the actors 00, 05, 06, 07." in results.notes("score")
+    assert "21 clips of 4 actors" in told["Scores"]
+    assert "one of 6 blocks" in told["Classification"]
+    hits = results.scored.filter(regex="^p_").idxmax(axis=1) == "p_" + results.scored["emotion"]
+    assert f"recalls is {hits.groupby(results.scored['emotion']).mean().mean():.1%}" in found["Recognition"]
+
+
+def test_a_modality_that_could_not_be_tested_is_not_said_to_add_nothing(tmp_path):
+    results = results_of(make_study(tmp_path, **SMALL, keep={"face": "1-"}))
+    assert "every score rests on the voice alone" in dict(findings(results))["Fusion"]
+    assert "were trained on the voice." in methods(results)["Classification"]
