@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,17 @@ from extract.labels import one_spelling, tidy_label
 from extract.layouts import LAYOUTS, Labels, Scheme, guess_layout, pattern_scheme
 from extract.manifest import Manifest
 from extract.settings import CorpusSettings
-from extract.sources import ACTOR_COLUMNS, EMOTION_COLUMNS, SOUND, TABLES, VIDEO, Entry, media_entries, table_entries
+from extract.sources import (
+    ACTOR_COLUMNS,
+    EMOTION_COLUMNS,
+    SOUND,
+    TABLES,
+    VIDEO,
+    Entry,
+    as_utf8,
+    media_entries,
+    table_entries,
+)
 from extract.spreadsheet import find_column, read_table
 
 LABELS = ["clip", "actor", "emotion"]
@@ -68,7 +78,20 @@ def list_clips(
         ids = {entry: (LAYOUTS[layout](entry.name) or {"clip": entry.name})["clip"] for entry in entries}
     else:
         ids = _with_formats(_distinct({entry: entry.name for entry in entries}))
+        ids |= {sound: ids[video] for sound, video in _sound_tracks(entries, LAYOUTS[layout])} if layout else {}
     return _table(entries, {entry: {"clip": clip} for entry, clip in ids.items()}, [], "")
+
+
+def _sound_tracks(entries: list[Entry], scheme: Scheme) -> Iterator[tuple[Entry, Entry]]:
+    """Each sound file with its one video: published corpora keep the two in folders of their own."""
+    performances = defaultdict(list)
+    for entry in entries:
+        if entry.source == "media" and (found := scheme(entry.name)):
+            # A longer name, such as one that ends in `_noisy`, is a user's own version.
+            performances[found["clip"], len(entry.file.stem)].append(entry)
+    for group in performances.values():
+        if len(videos := [entry for entry in group if entry.suffix not in SOUND]) == 1:
+            yield from ((entry, videos[0]) for entry in group)
 
 
 def _entries(media: Sequence[Path], voice_tables: Path | None, face_tables: Path | None) -> list[Entry]:
@@ -181,14 +204,16 @@ def _files(group: list[Entry], tabled: set[str]) -> dict[str, str]:
         fitting = [e for e in group if e.source == source and (modality == "voice" or e.suffix not in SOUND)]
         if fitting:
             chosen[modality] = min(
-                fitting, key=lambda e: (order.index(e.suffix) if e.suffix in order else 99, e.file.name)
+                fitting, key=lambda e: (not e.measured, order.index(e.suffix) if e.suffix in order else 99, e.file.name)
             )
+    if any(as_utf8(str(entry.file)) != str(entry.file) for entry in chosen.values()):
+        return {"problem": "its path holds a character in an old encoding: rename the file or folder"}
     columns = {f"{modality}_file": str(entry.file) for modality, entry in chosen.items()}
     columns |= {f"{modality}_row": entry.row for modality, entry in chosen.items() if entry.row is not None}
     used = {entry.source for entry in chosen.values()}
     unused = [str(entry) for entry in group if entry.source in used and entry not in chosen.values()]
     stamps = [_stamp(entry.file) for entry in chosen.values()]
-    return columns | {"unused_files": "; ".join(unused), "stamp": " ".join(stamps)}
+    return columns | {"unused_files": "; ".join(dict.fromkeys(unused)), "stamp": " ".join(stamps)}
 
 
 def _stamp(file: Path) -> str:

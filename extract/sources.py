@@ -9,6 +9,7 @@ import pandas as pd
 
 from extract.errors import UserError, some
 from extract.labels import tidy_text
+from extract.measured import OK
 from extract.spreadsheet import find_column, read_table
 
 # Where one performance comes in several formats, the earlier one is used.
@@ -41,6 +42,9 @@ class Entry:
     row: str | None = None
     """The name in its table, as written there."""
 
+    measured: bool = True
+    """False for a row whose own status says that it holds nothing."""
+
     @property
     def suffix(self) -> str:
         return self.file.suffix.lower()
@@ -56,12 +60,19 @@ class Entry:
 
 def clip_name(text: str) -> str:
     """A path as typed on any system, as an entry's name."""
-    parts = [part for part in tidy_text(text).strip("'").replace("\\", "/").split("/") if part not in {"", "."}]
+    parts = [
+        part for part in tidy_text(as_utf8(text)).strip("'").replace("\\", "/").split("/") if part not in {"", "."}
+    ]
     name = "/".join(parts)
     # Extractors often add their extension to the clip's own.
     while (suffix := Path(name).suffix).lower() in SOUND + VIDEO + TABLES:
         name = name.removesuffix(suffix)
     return name
+
+
+def as_utf8(text: str) -> str:
+    """An old archive can leave bytes in a file's name that no table can hold. Each becomes `?`."""
+    return text.encode(errors="replace").decode()
 
 
 def media_entries(path: Path) -> list[Entry]:
@@ -78,10 +89,12 @@ def table_entries(modality: str, path: Path) -> list[Entry]:
         if not entries:
             raise UserError(f"{modality}.tables: '{path}' holds no table. Expected files ending in {some(TABLES)}.")
         return entries
-    names = row_names(read_table(path), path)
+    table = read_table(path)
+    names = row_names(table, path)
     if names is None:
         return [Entry(modality, clip_name(path.name), path)]
-    return [Entry(modality, clip_name(row), path, row) for row in names.unique()]
+    measured = set(names[table[status] == OK] if (status := f"{modality}_status") in table else names)
+    return [Entry(modality, clip_name(row), path, row, row in measured) for row in names.unique()]
 
 
 def _is_result(file: Path, folder: Path) -> bool:

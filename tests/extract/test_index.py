@@ -1,3 +1,5 @@
+import os
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -210,3 +212,26 @@ def test_a_manifest_row_that_a_feature_table_lacks_is_not_called_a_missing_file(
     Path("voice.csv").write_text("clip,pitch\na,1.5\n")
     found = index("clip,actor,emotion\na,1,joy\nb,1,joy\n", folder=None, voice_tables=Path("voice.csv"))
     assert found["problem"].tolist() == ["", "in the manifest, but no row of features was found"]
+
+
+def test_a_known_layout_joins_sound_and_video_from_their_own_folders_without_labels():
+    name = "01-03-01-01-01-01"
+    touch(f"video/01-{name}.mp4", f"audio/03-{name}.wav", f"audio/03-{name}_noisy.wav")
+    found = list_clips([Path("c")]).set_index("clip")
+    assert found.index.tolist() == [f"audio/03-{name}_noisy", f"video/01-{name}"]
+    assert found.iloc[1][["voice_file", "face_file"]].tolist() == [f"c/audio/03-{name}.wav", f"c/video/01-{name}.mp4"]
+
+
+def test_of_several_rows_for_a_performance_each_modality_takes_one_that_was_measured():
+    name, table = "01-03-01-01-01-01", Path("all.csv")
+    table.write_text(f"clip,voice_status,face_status\n02-{name},no sound track,ok\n03-{name},ok,no video file\n")
+    found = index(folder=None, voice_tables=table, face_tables=table)
+    assert found.loc[name, ["voice_row", "face_row"]].tolist() == [f"03-{name}", f"02-{name}"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_name_in_an_old_encoding_is_set_aside_with_the_cause():
+    touch(os.fsdecode(b"caf\xe9.mp4"), "plain.mp4")
+    problems = list_clips([Path("c")]).set_index("clip")["problem"]
+    assert "old encoding" in problems["caf?"]
+    assert problems["plain"] == ""
