@@ -107,13 +107,10 @@ def _fusion(results: Results) -> Iterator[Finding]:
 
 
 def _variants(results: Results) -> Iterator[Finding]:
-    catalogue = results.features.catalogue
-    cues = catalogue[catalogue["recording"] & ~catalogue["learned"]]
-    families = cues["family"].str.partition(":")[0].str.lower().value_counts().index[:_NAMED] if len(cues) else []
     variants = {
         "best_without_recording": (
             "Recording cues",
-            f"Some features can reflect the editing and the studio, such as measures of {listing(families)}. "
+            "Some features depend on how a clip was cut or recorded, and so can reflect the editing and the studio. "
             "Leaving them out",
         ),
         "best+encoder": ("Speech model", "A speech model's features cannot be explained in words. Adding them"),
