@@ -7,11 +7,12 @@ from typing import Any
 
 from pipeline.settings import Settings, parse_yaml
 
-TEMPLATE = Path(__file__).parent / "template"
+# Under the name dvc.yaml, DVC would take it for a second pipeline of this repository.
+TEMPLATE = Path(__file__).with_name("dvc-template.yaml")
 
 
 def dvc_text(*, demo: bool) -> str:
-    lines = (TEMPLATE / "dvc.yaml").read_text(encoding="utf-8").splitlines(keepends=True)
+    lines = TEMPLATE.read_text(encoding="utf-8").splitlines(keepends=True)
     return "".join(line for line in lines if demo or "# demo only" not in line)
 
 
