@@ -1,13 +1,14 @@
 """Intervals and tests that treat actors, not clips, as the sample."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from fusion.heldout import HeldOut, Metric, rows_of_each
-from fusion.metrics import auc, auc_of_each, uar, uar_of_each
+from fusion.metrics import auc, auc_of_each, recalls_of_each, uar
 
 METRICS: dict[str, Metric] = {"auc": auc, "uar": uar}
 _SHUFFLES_AT_ONCE = 100
@@ -22,7 +23,8 @@ class Estimate:
 
     @classmethod
     def of(cls, held_out: HeldOut, metric: Metric) -> "Estimate":
-        return cls(held_out.score_each(held_out.folds, metric), held_out.score_each(held_out.actors, metric))
+        score_each = _uar_of_each_unit if metric is uar else partial(HeldOut.score_each, metric=metric)
+        return cls(score_each(held_out, held_out.folds), score_each(held_out, held_out.actors))
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         return Estimate(self.folds - other.folds, self.actors - other.actors)
@@ -43,19 +45,42 @@ class Estimate:
         return np.fmax(pd.Series(self.actors).sem(), pd.Series(self.folds).sem())
 
     @property
+    def unanimous(self) -> bool:
+        """Every actor scores exactly the same, which leaves no spread to judge the error by."""
+        return self.standard_error < 1e-12
+
+    @property
     def degrees_of_freedom(self) -> int:
         return int(max(np.isfinite(self.actors).sum(), np.isfinite(self.folds).sum())) - 1
 
     def interval(self, confidence: float, *, lowest: float = 0) -> tuple[float, float]:
+        if self.unanimous:
+            # So many actors could agree by luck even if the rest of the population scored anything at all.
+            alike = ((1 - confidence) / 2) ** (1 / (self.degrees_of_freedom + 1))
+            return alike * self.value + (1 - alike) * lowest, alike * self.value + 1 - alike
         margin = stdtrit(self.degrees_of_freedom, (1 + confidence) / 2) * self.standard_error
         return float(np.maximum(self.value - margin, lowest)), float(np.minimum(self.value + margin, 1))
 
     def p_value(self) -> float:
         """Two-sided, against zero."""
-        if self.standard_error < 1e-12:
-            # Every actor agrees exactly, so there is no spread to test against: count signs instead.
+        if self.unanimous:  # a sign test
             return 1.0 if abs(self.value) < 1e-12 else 0.5**self.degrees_of_freedom
         return float(2 * stdtr(self.degrees_of_freedom, -abs(self.value) / self.standard_error))
+
+
+def _uar_of_each_unit(held_out: HeldOut, units: np.ndarray) -> np.ndarray:
+    """Each fold's or actor's UAR, adjusted for the emotions that it lacks, so that all count equally in the mean.
+
+    Without this, answering with the emotion that most units have would beat chance. Complete units keep their UAR.
+    """
+    labels, probabilities = held_out.labels, held_out.probabilities
+    recalls = pd.DataFrame(
+        [recalls_of_each(labels[None, rows], probabilities[rows])[0] for rows in rows_of_each(units)]
+    )
+    usual, holders, count = recalls.mean(), recalls.count(), len(recalls)
+    # Scaled so that the units' standard error is that of a mean of each emotion's mean over its own holders.
+    departures = (recalls - usual) * np.sqrt(count * (count - 1) / (holders * (holders - 1)).clip(lower=1))
+    return (usual.mean() + departures.sum(axis=1) / usual.count()).to_numpy()
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
@@ -101,9 +126,10 @@ def permutation_test(held_out: HeldOut, *, permutations: int, seed: int) -> pd.D
         shuffled = np.tile(held_out.labels, (min(_SHUFFLES_AT_ONCE, permutations - start), 1))
         for rows in actors:
             shuffled[:, rows] = random.permuted(shuffled[:, rows], axis=1)
-        for score, of_each in (("auc", auc_of_each), ("uar", uar_of_each)):
-            by_fold = np.array([of_each(shuffled[:, rows], held_out.probabilities[rows]) for rows in folds])
-            nulls[score].append(pd.DataFrame(by_fold).mean())
+        parts = [(shuffled[:, rows], held_out.probabilities[rows]) for rows in folds]
+        nulls["auc"].append(pd.DataFrame([auc_of_each(*part) for part in parts]).mean())
+        recalls = pd.concat(pd.DataFrame(recalls_of_each(*part)) for part in parts)
+        nulls["uar"].append(recalls.groupby(level=0).mean().mean(axis=1))
     table = []
     for score, metric in METRICS.items():
         observed, null = Estimate.of(held_out, metric).value, pd.concat(nulls[score])

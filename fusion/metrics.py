@@ -10,7 +10,7 @@ def auc(labels: np.ndarray, probabilities: np.ndarray) -> float:
 
 def uar(labels: np.ndarray, probabilities: np.ndarray) -> float:
     """Unweighted average recall over the emotions present in `labels`."""
-    return float(uar_of_each(labels[None], probabilities)[0])
+    return float(np.nanmean(recalls_of_each(labels[None], probabilities)))
 
 
 def auc_of_each(labellings: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
@@ -35,10 +35,11 @@ def auc_of_each(labellings: np.ndarray, probabilities: np.ndarray) -> np.ndarray
     return total
 
 
-def uar_of_each(labellings: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """The UAR of each row of `labellings`. The rows are rearrangements of the same labels."""
-    counts = np.bincount(labellings[0])
-    return ((labellings == probabilities.argmax(axis=1)) / counts[labellings]).sum(axis=1) / np.count_nonzero(counts)
+def recalls_of_each(labellings: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """Rows of `labellings` × emotions, with NaN for an absent one. The rows are rearrangements of the same labels."""
+    predicted, emotions = probabilities.argmax(axis=1), probabilities.shape[1]
+    counts = np.bincount(labellings[0], minlength=emotions)
+    return (labellings == predicted) @ np.eye(emotions)[predicted] / np.where(counts, counts, np.nan)
 
 
 def confusion(labels: np.ndarray, predicted: np.ndarray, size: int) -> np.ndarray:

@@ -43,7 +43,7 @@ def _recognition(results: Results) -> Iterator[Finding]:
         f"({span(scores['auc_low'], scores['auc_high'])})."
     )
     caveat = "" if results.protocol == "nested" else PROTOCOLS[results.protocol].meaning
-    yield "Recognition", " ".join(filter(None, [text, _against_chance(results), _uneven_groups(results), caveat]))
+    yield "Recognition", " ".join(filter(None, [text, _against_chance(results), caveat]))
 
 
 def _against_chance(results: Results) -> str:
@@ -56,15 +56,6 @@ def _against_chance(results: Results) -> str:
     return (
         f"Labels shuffled within each actor give a UAR of {percent(shuffled['null_mean']['uar'])} and an AUC of "
         f"{number(shuffled['null_mean']['auc'])}, so this AUC {verdict} (permutation test, {p_value(p)})."
-    )
-
-
-def _uneven_groups(results: Results) -> str:
-    if pd.crosstab(results.scored["fold"], results.scored["emotion"]).all(axis=None):
-        return ""
-    return (
-        "Some held-out groups lack an emotion, so the emotions do not count equally in these means over groups. The "
-        f"plain mean of the emotions' recalls is {percent(results.rows('score/emotions')['recall'].mean())}."
     )
 
 

@@ -167,11 +167,8 @@ def level(confidence: float) -> str:
 
 
 def span(low: float, high: float, *, share: bool = False, digits: int = 3) -> str:
-    """An interval. One without width means that every actor scored the same, not that the score is certain."""
     if pd.isna(low) or pd.isna(high):
         return "–"
-    if high - low < 1e-9:
-        return "not estimable"
     return f"{percent(low)} to {percent(high)}" if share else f"{number(low, digits)} to {number(high, digits)}"
 
 

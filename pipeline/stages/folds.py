@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from extract.errors import some
 from fusion.groups import assign_folds, describe_groups
 from fusion.scoring_settings import FoldSettings
 from pipeline.study import Study
@@ -17,11 +18,6 @@ def run(study: Study, *, folds: FoldSettings) -> dict[str, Any]:
     groups = describe_groups(clips)
     study.save("folds/clips", clips)
     study.save("folds/groups", groups)
-    return {
-        "notes": [
-            f"Held-out group {group.fold} (actors {group.actors}) has no clip of {group.absent_emotions}, "
-            "so it is scored on the emotions present."
-            for group in groups.itertuples()
-            if group.absent_emotions
-        ]
-    }
+    incomplete = groups.loc[groups["absent_emotions"] != "", "fold"]
+    note = f"Held-out groups that lack an emotion are scored on those that they have: group {some(incomplete)}."
+    return {"notes": [note] if len(incomplete) else []}

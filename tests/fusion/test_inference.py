@@ -12,6 +12,7 @@ from fusion.inference import METRICS, Estimate, compare_systems, holm, permutati
 from fusion.scores import choose_headline, score_all_clips, score_emotions, score_subgroups, score_systems
 
 EMOTIONS = ["a", "b", "c", "d"]
+ARRAYS = ("labels", "probabilities", "actors", "folds")
 
 
 def simulate(random, *, actors=10, skill=1.0, skill_spread=0.5, bias=0.7, takes=6):
@@ -43,10 +44,39 @@ def test_intervals_cover_the_population_score_with_ten_actors(score, skill_sprea
 
 def test_more_clips_of_the_same_actors_do_not_shrink_the_interval():
     once = simulate(np.random.default_rng(0))
-    arrays = ("labels", "probabilities", "actors", "folds")
-    fivefold = replace(once, **{name: getattr(once, name).repeat(5, axis=0) for name in arrays})
+    fivefold = replace(once, **{name: getattr(once, name).repeat(5, axis=0) for name in ARRAYS})
     for metric in METRICS.values():
         assert Estimate.of(fivefold, metric).interval(0.95) == pytest.approx(Estimate.of(once, metric).interval(0.95))
+
+
+def test_one_answer_for_all_scores_chance_where_groups_lack_emotions():
+    labels, folds = np.array([0, 0, 0, 0, 1, 0, 1]), np.array([0, 1, 2, 3, 3, 4, 4])
+    held_out = HeldOut(["a", "b"], labels, np.tile([0.9, 0.1], (7, 1)), folds.astype(str), folds)
+    assert Estimate.of(held_out, METRICS["uar"]).value == 0.5
+    assert permutation_test(held_out, permutations=19, seed=0).set_index("score")["null_mean"]["uar"] == 0.5
+
+
+def test_complete_groups_keep_their_own_uar():
+    held_out = simulate(np.random.default_rng(0))
+    assert Estimate.of(held_out, METRICS["uar"]).folds == pytest.approx(
+        held_out.score_each(held_out.folds, METRICS["uar"])
+    )
+
+
+def test_intervals_cover_the_uar_where_each_actor_portrays_half_of_the_emotions():
+    def half(held_out):
+        kept = held_out.labels // 2 == held_out.actors.astype(int) % 2
+        return replace(held_out, **{name: getattr(held_out, name)[kept] for name in ARRAYS})
+
+    random = np.random.default_rng(0)
+    truth = Estimate.of(simulate(random, actors=3000), METRICS["uar"]).value
+    intervals = [Estimate.of(half(simulate(random)), METRICS["uar"]).interval(0.95) for _ in range(300)]
+    assert 0.93 <= np.mean([low <= truth <= high for low, high in intervals]) <= 0.99
+
+
+def test_actors_who_tie_do_not_make_a_score_certain():
+    # The exact binomial interval for ten out of ten.
+    assert Estimate(np.ones(5), np.ones(10)).interval(0.95) == pytest.approx((0.6915, 1), abs=1e-4)
 
 
 def test_paired_comparisons_keep_their_error_rate_and_find_a_real_gain():

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
-from fusion.metrics import auc, auc_of_each, uar, uar_of_each
+from fusion.metrics import auc, auc_of_each, recalls_of_each, uar
 
 
 def tied_case(seed, emotions):
@@ -27,7 +27,9 @@ def test_many_labellings_score_as_each_does_alone(seed):
     labels, probabilities = tied_case(seed, 4)
     shuffled = np.random.default_rng(seed).permuted(np.tile(labels, (5, 1)), axis=1)
     assert auc_of_each(shuffled, probabilities) == pytest.approx([auc(row, probabilities) for row in shuffled])
-    assert uar_of_each(shuffled, probabilities) == pytest.approx([uar(row, probabilities) for row in shuffled])
+    assert recalls_of_each(shuffled, probabilities).mean(axis=1) == pytest.approx(
+        [uar(row, probabilities) for row in shuffled]
+    )
 
 
 def test_an_absent_emotion_is_left_out_of_the_average():

@@ -11,7 +11,7 @@ from reports.methods import cited_in, methods
 from reports.profiles import emotion_profiles
 from reports.report import without_folders
 from reports.settings import ReportSettings
-from reports.words import choice, label, p_value, span, system_name
+from reports.words import choice, label, p_value, system_name
 from tests.reports.studies import make_study, page_and_charts
 
 
@@ -197,10 +197,6 @@ def test_a_p_value_shows_which_side_of_the_limit_it_is_on(p, text):
 )
 def test_what_was_chosen_is_in_plain_words(settings, lines):
     assert choice(settings) == lines
-
-
-def test_actors_who_tie_do_not_make_a_score_certain():
-    assert span(1, 1, share=True) == "not estimable"
 
 
 def test_labels_that_could_be_misread_are_quoted():
