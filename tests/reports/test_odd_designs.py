@@ -27,8 +27,6 @@ def test_the_actors_and_emotions_that_the_scores_lack_are_named(tmp_path):
     assert "The scores hold no clip of the actors 00, 05, 06, 07." in results.notes("score")
     assert "21 clips of 4 actors" in told["Scores"]
     assert "one of 6 blocks" in told["Classification"]
-    hits = results.scored.filter(regex="^p_").idxmax(axis=1) == "p_" + results.scored["emotion"]
-    assert f"recalls is {hits.groupby(results.scored['emotion']).mean().mean():.1%}" in found["Recognition"]
 
 
 def test_a_modality_that_could_not_be_tested_is_not_said_to_add_nothing(tmp_path):

@@ -33,7 +33,7 @@ def test_the_findings_quote_the_stored_scores(results):
     gain = 100 * (scores["uar"]["best", "nested"] - scores["uar"]["best_single", "nested"])
     assert f"changed the UAR by {gain:+.1f} percentage points".replace("-", "−") in found["Fusion"]
     assert found["Excluded"] == (
-        "Of the 90 clips, 1 was excluded (in the manifest, but no file was found). "
+        "Of the 90 clips, 1 was excluded (in the manifest, but no row of features was found). "
         "The face is missing in 1 clip of those analysed; the scores rest on 88 clips of 6 actors."
     )
 
@@ -68,7 +68,7 @@ def test_significance_is_claimed_only_where_the_tests_show_it(results, p, words)
 
 def test_the_page_names_every_lost_clip_and_no_folder(study):
     page = (study.results / "report.html").read_text(encoding="utf-8")
-    assert "Excluded in the manifest, but no file was found <b>5-4-2" in text_of(page)
+    assert "Excluded in the manifest, but no row of features was found <b>5-4-2" in text_of(page)
     assert "Analysed without the face not in the face tables <b>0-0-0" in text_of(page)
     assert str(study.root.parent) not in page
     assert "some one" not in page
