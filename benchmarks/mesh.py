@@ -66,7 +66,7 @@ def _speed() -> list[dict]:
 
 def _two_workers() -> list[dict]:
     images = [frame.image for clip in CREMA for frame in read_frames(clip)]
-    clips = [write_video(SCRATCH / "mesh" / f"{start}.mp4", images[start : start + 60]) for start in range(0, 300, 10)]
+    clips = [write_video(SCRATCH / "mesh" / f"{start}.mp4", images[start : start + 60]) for start in range(0, 300, 5)]
     one, two = fastest(partial(_ours, clips, 1), partial(_ours, clips, 2))
     return [row("Two workers against one, once started", one / two, "1.8")]
 
