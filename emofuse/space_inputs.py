@@ -41,7 +41,7 @@ class PlacedStudy:
 
     @property
     def synthetic(self) -> bool:
-        return Study(self.root).load_json("index/run")["settings"]["corpus"]["synthetic"]
+        return Study(self.root).synthetic
 
     @cached_property
     def terms(self) -> Terms:

@@ -1,11 +1,12 @@
 """Map labels and probabilities down to fewer categories (Gong et al., 2024)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
 from emotion_space.terms import Terms
 from extract.errors import UserError, suggest
+from fusion.heldout import probability_columns
 
 _LADDER = pd.DataFrame(
     [
@@ -48,16 +49,15 @@ def mapping_table(labels: Iterable[str], terms: Terms) -> pd.DataFrame:
     return table.assign(**{f"level_{level}": named.map(categories_at(level, named, terms)) for level in LEVELS})
 
 
-def probability_columns(table: pd.DataFrame) -> dict[str, str]:
-    """The emotion of each `p_<emotion>` column."""
-    return {column: column[2:] for column in table if column.startswith("p_")}
-
-
 def map_predictions(predictions: pd.DataFrame, level: str, terms: Terms) -> pd.DataFrame:
+    """The predictions in the categories of one level."""
+    labels = [*probability_columns(predictions).values(), *predictions.get("emotion", pd.Series()).unique()]
+    return merge_predictions(predictions, categories_at(level, labels, terms))
+
+
+def merge_predictions(predictions: pd.DataFrame, category: Mapping[str, str]) -> pd.DataFrame:
     """The same table with coarser `emotion` labels, and each category's probability as the sum of its members'."""
     emotions = probability_columns(predictions)
-    portrayed = predictions.get("emotion", pd.Series())
-    category = categories_at(level, [*emotions.values(), *portrayed.unique()], terms)
     members = pd.get_dummies(pd.Series(emotions, dtype="str").map(category), prefix="p", dtype=float)
     mapped = predictions.drop(columns=list(emotions)).join(predictions[list(emotions)].astype(float) @ members)
-    return mapped.assign(emotion=portrayed.map(category)) if "emotion" in predictions else mapped
+    return mapped.assign(emotion=predictions["emotion"].map(category)) if "emotion" in predictions else mapped

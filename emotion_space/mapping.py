@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from emotion_space.categories import categories_at, map_predictions, probability_columns
+from emotion_space.categories import categories_at, map_predictions
 from emotion_space.formats import BUILT_IN, VA, VAD, Format, Labels, term_labels
 from emotion_space.ratings import Ratings, adds_up
 from emotion_space.terms import Terms, how_to_add
 from extract.errors import UserError, some
 from extract.spreadsheet import to_numbers
+from fusion.heldout import probability_columns
 
 if TYPE_CHECKING:
     from emotion_space.space import Space

@@ -9,9 +9,9 @@ from scipy import sparse
 from scipy.optimize import linprog
 from scipy.special import rel_entr
 
-from emotion_space.categories import probability_columns
 from emotion_space.terms import WHEEL_ANGLES
 from extract.errors import UserError, suggest
+from fusion.heldout import probability_columns
 
 SIMILARITIES = {"emd": "Earth mover's", "jensen_shannon": "Jensen-Shannon", "weighted_jaccard": "Weighted Jaccard"}
 CHANNELS = ("voice", "face", "text")

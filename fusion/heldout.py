@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from fusion.metrics import confusion
+
 Metric = Callable[[np.ndarray, np.ndarray], float]
 SYSTEM = ["system", "protocol"]
 
@@ -22,12 +24,12 @@ class HeldOut:
     def from_table(cls, predictions: pd.DataFrame) -> "HeldOut":
         """From the rows of one system and protocol in a table of predictions."""
         rows = predictions.sort_values("clip")
-        columns = [name for name in rows.columns if name.startswith("p_")]
-        emotions = [name.removeprefix("p_") for name in columns]
+        columns = probability_columns(rows)
+        emotions = list(columns.values())
         return cls(
             emotions=emotions,
             labels=pd.Index(emotions).get_indexer(rows["emotion"]),
-            probabilities=rows[columns].to_numpy(float),
+            probabilities=rows[list(columns)].to_numpy(float),
             actors=rows["actor"].to_numpy(str),
             folds=rows["fold"].to_numpy(),
         )
@@ -36,9 +38,20 @@ class HeldOut:
     def predicted(self) -> np.ndarray:
         return self.probabilities.argmax(axis=1)
 
+    @property
+    def confusions(self) -> pd.DataFrame:
+        """Counts of clips, with a row per portrayed and a column per predicted emotion."""
+        counts = confusion(self.labels, self.predicted, len(self.emotions))
+        return pd.DataFrame(counts, pd.Index(self.emotions, name="emotion"), pd.Index(self.emotions))
+
     def score_each(self, units: np.ndarray, metric: Metric) -> np.ndarray:
         """The score of each fold or actor, in sorted order."""
         return np.array([metric(self.labels[rows], self.probabilities[rows]) for rows in rows_of_each(units)])
+
+
+def probability_columns(table: pd.DataFrame) -> dict[str, str]:
+    """The emotion of each `p_<emotion>` column."""
+    return {column: column.removeprefix("p_") for column in table if column.startswith("p_")}
 
 
 def rows_of_each(units: np.ndarray) -> list[np.ndarray]:

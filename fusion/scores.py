@@ -8,7 +8,6 @@ import pandas as pd
 from extract.errors import UserError, suggest
 from fusion.heldout import SYSTEM, HeldOut, rows_of_each, tabulate
 from fusion.inference import METRICS, Estimate
-from fusion.metrics import confusion
 
 MOST_SUBGROUPS = 12
 _CONFIDENCE_BINS = 10
@@ -42,7 +41,7 @@ def score_all_clips(predictions: pd.DataFrame, confidence: float) -> pd.DataFram
 
 def score_emotions(held_out: HeldOut, *, confidence: float) -> pd.DataFrame:
     """Recall, and the unbiased hit rate of Wagner (1993) with its chance level, pooled over clips."""
-    counts = confusion(held_out.labels, held_out.predicted, len(held_out.emotions))
+    counts = held_out.confusions.to_numpy()
     hits, portrayed, chosen = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
     right = held_out.labels == held_out.predicted
     rows = []

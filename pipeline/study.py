@@ -37,6 +37,11 @@ class Study:
     def results(self) -> Path:
         return self.root / "results"
 
+    @property
+    def synthetic(self) -> bool:
+        """As the index recorded it, whatever params.yaml says by now."""
+        return self.load_json("index/run")["settings"]["corpus"]["synthetic"]
+
     def save(self, name: str, table: pd.DataFrame, *, publish: bool = True) -> None:
         """Keep a table, without its index, for later stages; and with `publish`, as CSV for people."""
         table.to_parquet(self._new(f"{name}.parquet"), index=False)

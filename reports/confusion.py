@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import Normalize
 
+from emotion_space.categories import merge_predictions
 from extract.errors import UserError, suggest
 from extract.labels import tidy_label
-from fusion.heldout import HeldOut
-from fusion.metrics import confusion
+from fusion.heldout import HeldOut, probability_columns
 from reports.drawing import SEQUENTIAL, add_colour_bar, heat_map, room_below, write_cells
 from reports.style import COLUMN_AND_A_HALF, ONE_COLUMN, TWO_COLUMNS, Chart, new_figure, styled
 from reports.words import PROTOCOLS, count, system_name
@@ -25,9 +25,7 @@ _UNITS = {
 
 def count_confusions(predictions: pd.DataFrame) -> pd.DataFrame:
     """One system's clips, with a row per portrayed and a column per predicted emotion."""
-    held_out = HeldOut.from_table(predictions)
-    counts = confusion(held_out.labels, held_out.predicted, len(held_out.emotions))
-    return pd.DataFrame(counts, pd.Index(held_out.emotions, name="emotion"), pd.Index(held_out.emotions))
+    return HeldOut.from_table(predictions).confusions
 
 
 def select(predictions: pd.DataFrame, column: str, wanted: str) -> pd.DataFrame:
@@ -40,8 +38,7 @@ def select(predictions: pd.DataFrame, column: str, wanted: str) -> pd.DataFrame:
 
 def merge_emotions(predictions: pd.DataFrame, rules: Sequence[str]) -> pd.DataFrame:
     """Join emotions by rules such as 'afraid=panic,anxiety'. A category's probability is the sum of its members'."""
-    probabilities = predictions.filter(regex="^p_")
-    present = probabilities.columns.str.removeprefix("p_").tolist()
+    present = list(probability_columns(predictions).values())
     category: dict[str, str] = {}
     for rule in rules:
         name, _, members = (part.strip() for part in rule.partition("="))
@@ -50,8 +47,7 @@ def merge_emotions(predictions: pd.DataFrame, rules: Sequence[str]) -> pd.DataFr
         for emotion in typed_emotions([members], present, "--merge"):
             if category.setdefault(emotion, tidy_label(name)) != tidy_label(name):
                 raise UserError(f"--merge puts '{emotion}' in both '{category[emotion]}' and '{name}'. Choose one.")
-    merged = probabilities.T.groupby([f"p_{category.get(emotion, emotion)}" for emotion in present]).sum().T
-    return predictions.drop(columns=probabilities.columns).replace({"emotion": category}).join(merged)
+    return merge_predictions(predictions, {emotion: category.get(emotion, emotion) for emotion in present})
 
 
 def typed_emotions(lists: Iterable[str], present: Sequence[str], origin: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fusion.heldout import probability_columns
 from reports.feature_figures import explain_importance, strength
 from reports.figures import explained_system
 from reports.projection_figures import UNKNOWN, describe_layout, looks_of
@@ -43,11 +44,13 @@ def _pack(values: Any, kind: str = "<u2") -> dict[str, Any]:
 def _systems(results: Results, clips: Any) -> Iterator[dict[str, Any]]:
     """Each system's answers, in the order of `clips`."""
     by_system, scores = results.predictions.groupby(["system", "protocol"]), results["score/scores"]
-    columns = results.predictions.filter(regex="^p_").columns
-    place = pd.Index(results.emotions).get_indexer(columns.str.removeprefix("p_"))
+    columns = probability_columns(results.predictions)
+    place = pd.Index(results.emotions).get_indexer(list(columns.values()))
     for protocol in results.protocols:
         for row in in_reading_order(scores[scores["protocol"] == protocol]).itertuples():
-            probabilities = by_system.get_group((row.system, protocol)).set_index("clip").loc[clips, columns].to_numpy()
+            probabilities = (
+                by_system.get_group((row.system, protocol)).set_index("clip").loc[clips, list(columns)].to_numpy()
+            )
             yield {
                 "name": system_name(row.system),
                 "protocol": PROTOCOLS[protocol].name,

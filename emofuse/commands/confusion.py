@@ -63,6 +63,6 @@ def command(
         confusion.arrange(counts, shown, normalise), system, protocol, normalise=normalise
     )
     numbers = out.with_name(f"{out.stem}_numbers.csv")
-    synthetic = stored.load_json("index/run")["settings"]["corpus"]["synthetic"]
+    synthetic = stored.synthetic
     save_chart(chart, [out], numbers=numbers, dpi=settings.report.dpi, synthetic=synthetic)
     print(f"{chart.title}. {chart.caption}\nWrote {out} and {numbers}.")

@@ -8,7 +8,6 @@ import pandas as pd
 from emotion_space.categories import LEVELS, map_predictions, mapping_table
 from emotion_space.terms import how_to_add, load_terms
 from fusion.heldout import HeldOut, tabulate
-from fusion.metrics import confusion
 from fusion.scores import score_systems, shared_clips
 from pipeline.study import Study
 
@@ -48,8 +47,7 @@ def run(study: Study, *, space_terms: Path | None, score_confidence: float) -> d
 
 
 def _counts(held_out: HeldOut) -> pd.DataFrame:
-    cells = pd.MultiIndex.from_product([held_out.emotions] * 2, names=["emotion", "predicted"]).to_frame(index=False)
-    return cells.assign(clips=confusion(held_out.labels, held_out.predicted, len(held_out.emotions)).ravel())
+    return held_out.confusions.rename_axis(columns="predicted").stack().reset_index(name="clips")
 
 
 def _by_level(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:

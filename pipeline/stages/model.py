@@ -9,7 +9,7 @@ from pipeline.study import Study
 def run(study: Study, *, seed: int) -> dict:
     model = fit_final(study.load_features(), study.load("folds/clips"), seed=seed)
     extraction = {stage: study.load_json(f"{stage}/run")["settings"][stage] for stage in ("voice", "face", "features")}
-    extraction["synthetic"] = study.load_json("index/run")["settings"]["corpus"]["synthetic"]
+    extraction["synthetic"] = study.synthetic
     save_model(model, extraction, study.results / "model")
     scored = study.load_json("classify/run")["settings"]["classify"]["best"]
     unscored = (

@@ -27,6 +27,7 @@ def test_a_stage_loads_only_from_the_stages_that_it_depends_on(stage):
     source = (ROOT / "pipeline" / "stages" / f"{stage}.py").read_text()
     loaded = set(re.findall(r'study\.(?:load|existing)\w*\(f?"(\w+)', source))
     loaded |= {"features"} if "load_features" in source else set()
+    loaded |= {"index"} if "study.synthetic" in source else set()
     assert loaded - {stage} <= {dep.split("/")[1] for dep in stages()[stage].get("deps", [])}
 
 
