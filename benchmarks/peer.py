@@ -84,7 +84,7 @@ def run() -> list[dict]:
     peer = {model: run_peer(python, clips, model) for model in ("svm", "xgb")}
 
     options = [*ravdess_options(audio), *(word for choice in ONE_MODEL for word in ("--set", choice))]
-    ours = run_study("peer", options, "score")
+    ours = run_study("peer", options, "score", memory=False)
     drawing = seconds(lambda: subprocess.run(["emofuse", "confusion"], cwd=ours.study, check=True, stdout=sys.stderr))
     took = ours.seconds + drawing
     uar = pd.read_csv(ours.study / "results/scores.csv")["uar"].iloc[0]

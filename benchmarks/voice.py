@@ -2,12 +2,14 @@
 
 from functools import partial
 
+import numpy as np
 import opensmile
 
 from benchmarks.common import SCRATCH, corpus, row, show
 from benchmarks.media import fastest, index_of
 from benchmarks.recordings import convert_to_wav
 from extract.media_settings import VoiceSettings
+from extract.smile import measure_sound
 from extract.sound import RATE, read_sound
 from extract.voice import measure_voice
 from pipeline.settings import ComputeSettings
@@ -24,7 +26,7 @@ def run() -> list[dict]:
         with workers(ComputeSettings(workers=count)):
             measure_voice(index_of(files), VoiceSettings())
 
-    one, two, stock_one, stock_two, floor, decoding = fastest(
+    one, two, stock_one, stock_two, decoded, decoding = fastest(
         partial(ours, 1),
         partial(ours, 2),
         partial(alone.process_files, list(map(str, files))),
@@ -33,14 +35,16 @@ def run() -> list[dict]:
         lambda: [read_sound(file) for file in files],
     )
     each = 1000 / len(files)
+    found = np.array([measure_sound(file, "v02")["functionals"] for file in files])
+    expected = np.array([alone(sound, RATE).ravel() for sound in sounds])
     return [
         row(f"Voice, ms per clip ({len(files)} RAVDESS clips, one worker)", one * each),
         row("`Smile.process_files`, ms per clip", stock_one * each),
-        row("Floor: `Smile` on samples already decoded to 16 kHz, ms per clip", floor * each),
+        row("`Smile` on samples already decoded to 16 kHz, ms per clip", decoded * each),
         row("Our decoding and resampling, ms per clip", decoding * each),
-        row("Times faster than `process_files`, one worker", stock_one / one, "2, or else the floor"),
-        row("Times faster than `process_files`, two workers", stock_two / two, "2, or else the floor"),
-        row("Our time over the floor's", one / floor, "1.1 or less"),
+        row("Values that differ at all from `Smile`'s", (found != expected).sum(), "0"),
+        row("Times faster than `process_files`, one worker", stock_one / one, "2"),
+        row("Times faster than `process_files`, two workers", stock_two / two, "2"),
         row("Two workers against one, once started", one / two, "1.8"),
     ]
 

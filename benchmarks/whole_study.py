@@ -37,22 +37,23 @@ def ravdess_options(audio: Path) -> list[str]:
     return ["--corpus", str(audio), "--layout", "ravdess", "--set", f"folds.groups={pairs}"]
 
 
-def run_study(name: str, options: list[str], *targets: str) -> Run:
+def run_study(name: str, options: list[str], *targets: str, memory: bool = True) -> Run:
     """From nothing: a new folder and an empty extraction cache."""
     study = SCRATCH / "studies" / name
     for folder in (study, _cache(study)):
         shutil.rmtree(folder, ignore_errors=True)
     subprocess.run(["emofuse", "init", study, *options], check=True, stdout=subprocess.DEVNULL)
-    return repro(study, "--no-run-cache", *targets)
+    return repro(study, "--no-run-cache", *targets, memory=memory)
 
 
-def repro(study: Path, *words: str) -> Run:
+def repro(study: Path, *words: str, memory: bool = True) -> Run:
+    """Watching `memory` takes some of the processor from the run."""
     environment = os.environ | {"EMOFUSE_CACHE": str(_cache(study)), "PYTHONUNBUFFERED": "1"}
     starts, peaks = {"dvc": time.perf_counter()}, {}
     dvc = psutil.Popen(["dvc", "repro", *words], cwd=study, env=environment, stdout=subprocess.PIPE, text=True)
 
     def watch_memory() -> None:
-        while dvc.poll() is None:
+        while memory and dvc.poll() is None:
             with suppress(psutil.Error):
                 # Proportional size, so that a library which workers share counts once.
                 used = sum(process.memory_full_info().pss for process in [dvc, *dvc.children(recursive=True)])

@@ -16,7 +16,7 @@ from emotion_space.formats import Format, Labels
 from emotion_space.search import SIZE
 from extract.block import Device
 from extract.errors import UserError, suggest
-from extract.output import replacing
+from extract.overwriting import replacing
 
 _HIDDEN = (128, 128)
 _CROSS_ENTROPY_WEIGHT = 0.1

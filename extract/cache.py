@@ -15,7 +15,7 @@ from platformdirs import user_cache_path
 
 from extract.container import Unusable
 from extract.errors import UserError
-from extract.output import replacing
+from extract.overwriting import replacing
 
 Arrays = dict[str, Any]
 

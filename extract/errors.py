@@ -1,7 +1,10 @@
-"""The error that is shown to users without a traceback."""
+"""How faults are told to users."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+OK = "ok"
+"""The status of a clip that was measured. Any other status is the cause why not."""
 
 
 class UserError(Exception):

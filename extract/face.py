@@ -11,11 +11,13 @@ import pandas as pd
 
 from extract.block import Device
 from extract.cache import Arrays, Cache
+from extract.errors import OK
 from extract.functionals import summarise_track
 from extract.geometry import Face, measure_landmarks
-from extract.measured import OK, Measured
+from extract.measured import Measured
 from extract.media_settings import FaceSettings
-from extract.per_clip import Outcome, files_of, gather, left_out, measure_each
+from extract.outcome import Outcome
+from extract.per_clip import files_of, gather, left_out, measure_each
 from extract.track import face_contours, make_track, pyfeat_channels, track_quality
 from extract.weights import PyFeatWeights, find_pyfeat, require_mediapipe
 

@@ -1,12 +1,11 @@
 """Join voice and face into one row of features per clip, and say why any clip is left out."""
 
 import pandas as pd
-from scipy.cluster.hierarchy import DisjointSet
 
 from extract.catalogue import describe, feature_sets
-from extract.errors import some
+from extract.errors import OK, some
 from extract.index import LABELS, extra_columns
-from extract.measured import OK, Features, Measured
+from extract.measured import Features, Measured
 from extract.prosody import prosody_features
 from extract.settings import FeatureSettings
 from extract.synchrony import synchrony_features
@@ -86,14 +85,14 @@ def _mark_duplicates(clips: pd.DataFrame, measured: dict[str, Measured], *, labe
 
 def _copies(clips: pd.Index, measured: dict[str, Measured]) -> list[list[str]]:
     """The groups of clips that share their sound or their picture, each in order of id."""
-    linked = DisjointSet(clips)
+    linked = {clip: frozenset([clip]) for clip in clips}
     for found in measured.values():
         if "digest" in found.quality:
             digests = found.quality.loc[found.features.index.intersection(clips), "digest"].dropna()
-            first: dict[str, str] = {}
-            for clip, digest in digests.items():
-                linked.merge(first.setdefault(digest, clip), clip)
-    return [sorted(group) for group in linked.subsets() if len(group) > 1]
+            for _, same in digests[digests.duplicated(keep=False)].groupby(digests):
+                group = frozenset[str]().union(*(linked[clip] for clip in same.index))
+                linked |= dict.fromkeys(group, group)
+    return [sorted(group) for group in dict.fromkeys(linked.values()) if len(group) > 1]
 
 
 def describe_losses(clips: pd.DataFrame, features: Features) -> list[str]:

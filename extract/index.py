@@ -13,18 +13,9 @@ from extract.labels import one_spelling, tidy_label
 from extract.layouts import LAYOUTS, Labels, Scheme, guess_layout, pattern_scheme
 from extract.manifest import Manifest
 from extract.settings import CorpusSettings
-from extract.sources import (
-    ACTOR_COLUMNS,
-    EMOTION_COLUMNS,
-    SOUND,
-    TABLES,
-    VIDEO,
-    Entry,
-    as_utf8,
-    media_entries,
-    table_entries,
-)
+from extract.sources import ACTOR_COLUMNS, EMOTION_COLUMNS, Entry, as_utf8, media_entries, table_entries
 from extract.spreadsheet import find_column, read_table
+from extract.suffixes import SOUND, TABLES, VIDEO
 
 LABELS = ["clip", "actor", "emotion"]
 FILES = ["voice_file", "voice_row", "face_file", "face_row", "unused_files", "problem", "stamp"]

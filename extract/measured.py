@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-OK = "ok"
-
 
 @dataclass(frozen=True)
 class Measured:

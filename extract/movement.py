@@ -1,7 +1,7 @@
 """How channels move over time. Each function takes samples × channels at the common rate, with NaN rows in the gaps."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+import scipy  # loads ndimage on first use, which a study without video is spared
 
 from extract.track import RATE
 
@@ -54,7 +54,7 @@ def band_shares(even: np.ndarray, rate: float = RATE) -> dict[str, np.ndarray]:
 def smooth(even: np.ndarray, samples: float) -> np.ndarray:
     """A Gaussian moving average with this SD, over the samples that are there."""
     known = ~np.isnan(even[:, :1])
-    blurred = gaussian_filter1d(np.hstack([np.nan_to_num(even), known]), samples, axis=0, mode="nearest")
+    blurred = scipy.ndimage.gaussian_filter1d(np.hstack([np.nan_to_num(even), known]), samples, axis=0, mode="nearest")
     return blurred[:, :-1] / np.where(known, blurred[:, -1:], np.nan)
 
 

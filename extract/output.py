@@ -1,28 +1,15 @@
-"""Write files whole or not at all, and tables that a spreadsheet opens as text and numbers."""
+"""Write tables that a spreadsheet opens as text and numbers."""
 
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
+from extract.overwriting import replacing
+
 # A spreadsheet runs a cell that starts like this as a formula, unless it is a plain number.
 _FORMULA_START = r"^(?![+-]?\d+\.?\d*$)(?=\s*[=+\-@])"
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path that takes the place of `path` once the block has finished writing it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
-    try:
-        yield scratch
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:

@@ -1,9 +1,23 @@
-"""Make sure, before any work, that saving a command's table will destroy nothing."""
+"""Save without destroying anything: check before the work, and write files whole or not at all."""
 
-from collections.abc import Sequence
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from extract.errors import UserError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch path that takes the place of `path` once the block has finished writing it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
 
 
 def check_output(out: Path, inputs: Sequence[Path], folders: Sequence[Path], *, own_column: str) -> None:

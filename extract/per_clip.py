@@ -2,30 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from extract.container import Unusable
 from extract.jobs import run_each
 from extract.measured import Measured
+from extract.outcome import Outcome, or_cause
 
 NOT_MEASURED = "not measured"
 
 Item = TypeVar("Item")
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """One clip's share of a `Measured`."""
-
-    quality: dict[str, Any]
-    features: dict[str, float] = field(default_factory=dict)
-    contours: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 def files_of(clips: pd.DataFrame, column: str) -> dict[str, Path]:
@@ -37,7 +27,7 @@ def files_of(clips: pd.DataFrame, column: str) -> dict[str, Path]:
 def measure_each(
     measure: Callable[[Path], Outcome], files: dict[str, Path], *, label: str, in_process: bool = False
 ) -> dict[str, Outcome]:
-    outcomes = run_each(partial(_or_cause, measure), list(files.values()), label=label, in_process=in_process)
+    outcomes = run_each(partial(or_cause, measure), list(files.values()), label=label, in_process=in_process)
     return dict(zip(files, outcomes, strict=True))
 
 
@@ -67,10 +57,3 @@ def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
         while (item := coming.result()) is not None:
             coming = thread.submit(next, items, None)
             yield item
-
-
-def _or_cause(measure: Callable[[Path], Outcome], path: Path) -> Outcome:
-    try:
-        return measure(path)
-    except Unusable as cause:
-        return Outcome({"status": str(cause)})

@@ -15,10 +15,10 @@ from extract.errors import UserError
 from extract.face import choose_backend, to_track
 from extract.geometry import MEASURES
 from extract.media_settings import FaceSettings, VoiceSettings
-from extract.output import replacing
+from extract.one_voice import measure_one_voice, smile_cache
+from extract.overwriting import replacing
 from extract.sound import RATE, read_sound
 from extract.video import Frame, read_frames
-from extract.voice import measure_one_voice, smile_cache
 
 _MARK = "emofuse preview"
 _WIDTH, _PICTURE_HEIGHT, _TRACE_HEIGHT, _LABEL_WIDTH = 960, 540, 44, 250
@@ -91,7 +91,7 @@ def _voice(clip: Path, settings: VoiceSettings) -> tuple[Traces, str]:
     if settings.backend == "none":
         return {}, "not measured"
     try:
-        found = measure_one_voice(settings, smile_cache(settings), clip)
+        found = measure_one_voice(settings.version, smile_cache(settings.version), clip)
     except Unusable as cause:
         return {}, str(cause)
     time, quality = found.contours["time"], found.quality

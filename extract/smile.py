@@ -1,4 +1,4 @@
-"""eGeMAPS functionals and the loudness and pitch contours, from one pass of openSMILE."""
+"""eGeMAPS functionals and the loudness and pitch contours, from openSMILE."""
 
 import hashlib
 import signal
@@ -11,12 +11,27 @@ from pathlib import Path
 import numpy as np
 
 from extract.cache import Arrays
-from extract.errors import UserError
+from extract.smile_graph import Engine, read_egemaps, sink
 from extract.sound import RATE, read_sound
 
 _STEP_SECONDS = 0.01
 _PITCH_WINDOW_SECONDS = 0.06
 _CONTOURS = ["Loudness_sma3", "F0semitoneFrom27.5Hz_sma3nz"]
+
+_FFT_SIZE, _FORMANT_RATE = 512, 11_000
+_FRAME = _FORMANT_RATE // 50  # 20 ms
+_ANGLES = 2 * np.pi * np.outer(range(_FRAME // 2), range(_FRAME)) / (_FFT_SIZE * _FORMANT_RATE / RATE)
+# A spectrum holds each bin's real part, then its imaginary part.
+_WAVES = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1).reshape(_FRAME, _FRAME).astype(np.float32)
+_RESAMPLED = {
+    "type": "cExternalSource",
+    "fieldNames[0]": "resampled",
+    "fieldSizes[0]": _FRAME,
+    "period": _STEP_SECONDS,
+    "basePeriod": 1 / _FORMANT_RATE,
+    "writer.levelconf.isRb": 0,
+    "writer.levelconf.growDyn": 1,
+}
 
 
 def measure_sound(path: Path, version: str) -> Arrays:
@@ -40,49 +55,48 @@ def measure_sound(path: Path, version: str) -> Arrays:
 
 
 class _Egemaps:
-    """`opensmile.Smile` gives either functionals or contours, and reads its configuration anew for every clip."""
-
     def __init__(self, version: str) -> None:
-        from opensmile.core import lib
-
-        configs = Path(lib.__file__).with_name("config")
-        if not str(configs).isascii():
-            raise UserError(
-                f"openSMILE cannot run from '{configs}', because that path has accents or other special letters. "
-                "Install emofuse in a folder whose whole path has plain English letters; clips may lie anywhere."
-            )
-        self.smile = lib.OpenSMILE()
-        self.smile.initialize(
-            str(configs / "egemaps" / version / f"eGeMAPS{version}.conf"),
-            {
-                "source": configs / "shared/standard_external_wave_input.conf.inc",
-                "sink": configs / "shared/standard_external_data_output_multi.conf.inc",
-                "bufferModeRbConf": configs / "shared/BufferModeRb.conf.inc",
-                "frameModeFunctionalsConf": configs / "shared/FrameModeFunctionals.conf.inc",
-                "sampleRate": RATE,
-                "blockSize": 32,  # frames for each call back into Python; the contours then end up to 30 ms early
-            },
-        )
-        self.names, self.descriptors = self._columns("extsinkfunc"), self._columns("extsinklld")
+        graph = read_egemaps(version)
+        resampler = next(name for name, options in graph.items() if options["type"] == "cSpecResample")
+        before, after = graph[resampler]["reader.dmLevel"], graph[resampler]["writer.dmLevel"]
+        self.spectra = None
+        if _resampling_is_exact(Engine(graph, spectra=sink(before), frames=sink(after))):
+            self.spectra = Engine(graph, spectra=sink(before))
+            del graph[resampler]
+            graph["resampled"] = _RESAMPLED | {"writer.dmLevel": after}
+        self.engine = Engine(graph, functionals=sink("func", frames=1), frames=sink("lld"))
+        self.names, self.descriptors = self.engine.columns("functionals"), self.engine.columns("frames")
 
     def __call__(self, pcm: bytes) -> tuple[np.ndarray, np.ndarray]:
-        """The 88 functionals, and a row of loudness and pitch for every 10 ms."""
+        """The 88 functionals, and a row of loudness and pitch for every 10 ms, which may end up to 30 ms early."""
+        sources = {"resampled": _resampled(self.spectra, pcm)} if self.spectra else {}
         functionals, frames = bytearray(), bytearray()
-        try:
-            self.smile.external_sink_set_callback("extsinkfunc", functionals.extend)
-            self.smile.external_sink_set_callback_ex("extsinklld", lambda block, _: frames.extend(block))
-            self.smile.external_audio_source_write_data("extsource", pcm)
-            self.smile.external_audio_source_set_eoi("extsource")
-            self.smile.run()
-        finally:
-            self.smile.reset()
-            self.smile._callbacks.clear()  # or it would hold on to every clip's frames
+        self.engine.run(pcm, sources, functionals=functionals.extend, frames=frames.extend)
         contours = np.frombuffer(frames, np.float32).reshape(-1, len(self.descriptors))
         return np.frombuffer(functionals, np.float32), contours[:, list(map(self.descriptors.index, _CONTOURS))]
 
-    def _columns(self, sink: str) -> list[str]:
-        count = self.smile.external_sink_get_num_elements(sink)
-        return [self.smile.external_sink_get_element_name(sink, number) for number in range(count)]
+
+def _resampled(spectra: Engine, pcm: bytes) -> list[np.ndarray]:
+    blocks: list[np.ndarray] = []
+    spectra.run(pcm, {}, spectra=lambda block: blocks.append(_resample(block)))
+    return blocks
+
+
+def _resample(spectra: np.ndarray) -> np.ndarray:
+    """The frames at 11 kHz in which formants are sought. openSMILE spends a fifth of its time on this inverse DFT.
+
+    Formants are so sensitive to rounding that a matrix product would move some features by two standard deviations.
+    `einsum` adds the terms one by one, in openSMILE's order.
+    """
+    return np.einsum("fk,ks->fs", spectra[:, : len(_WAVES)], _WAVES) / np.float32(_FFT_SIZE / 2)
+
+
+def _resampling_is_exact(engine: Engine) -> bool:
+    """Whether `_resample` gives openSMILE's every bit on this processor. If not, openSMILE keeps that work."""
+    noise = np.random.default_rng(0).integers(-9999, 9999, RATE // 4).astype("<i2").tobytes()
+    ours, theirs = bytearray(), bytearray()
+    engine.run(noise, {}, spectra=lambda block: ours.extend(_resample(block)), frames=theirs.extend)
+    return ours == theirs
 
 
 @cache

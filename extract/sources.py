@@ -7,18 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from extract.errors import UserError, some
+from extract.errors import OK, UserError, some
 from extract.labels import tidy_text
-from extract.measured import OK
 from extract.spreadsheet import find_column, read_table
+from extract.suffixes import SOUND, TABLES, VIDEO
 
-# Where one performance comes in several formats, the earlier one is used.
-SOUND = (".wav", ".flac", ".aiff", ".aif", ".caf", ".m4a", ".aac", ".ogg", ".oga", ".opus", ".mp3", ".wma", ".amr")
-VIDEO = (
-    ".mov", ".mxf", ".mkv", ".mp4", ".m4v", ".avi", ".dv", ".mts", ".m2ts", ".ts", ".webm", ".mpg", ".mpeg", ".vob",
-    ".wmv", ".asf", ".ogv", ".flv", ".3gp",
-)  # fmt: skip
-TABLES = (".csv", ".tsv", ".arff", ".xlsx")
 NAME_COLUMNS = (
     "clip", "clip_id", "clip_name", "file", "file_name", "path", "file_path", "name", "input", "video", "id",
 )  # fmt: skip

@@ -15,7 +15,6 @@ from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
-from bs4 import UnicodeDammit
 
 from extract.errors import UserError, some
 
@@ -99,6 +98,8 @@ def _number(text: str) -> float:
 def _sheets(path: Path) -> list[Iterable[Row]]:
     if path.suffix.lower() in {".xlsx", ".xlsm"}:
         return _workbook(path)
+    from bs4 import UnicodeDammit
+
     # Excel saves UTF-8, UTF-16 with a byte-order mark, or the Windows code page.
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text is None or "\0" in text:

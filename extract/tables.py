@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from extract.clip_tables import feature_columns, feature_name, read_features, unused_numbers
-from extract.errors import UserError, some
+from extract.errors import OK, UserError, some
 from extract.frame_tables import Columns, frame_columns, read_plain_numbers, to_track, tracker_of
 from extract.functionals import summarise_track
 from extract.index import extra_columns
 from extract.jobs import run_each
-from extract.measured import OK, Measured
+from extract.measured import Measured
 from extract.sources import row_names
 from extract.spreadsheet import find_column, read_table
 from extract.track import track_quality

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from extract.errors import OK
 from extract.geometry import measure_landmarks
-from extract.measured import OK
 
 RATE = 25.0
 """Movement is measured at this many samples a second, so that it does not depend on the camera's frame rate."""

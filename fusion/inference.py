@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
+import scipy  # loads special on first use
 
 from fusion.heldout import HeldOut, Metric, rows_of_each
 from fusion.metrics import auc, auc_of_each, recalls_of_each, uar
@@ -58,14 +58,14 @@ class Estimate:
             # So many actors could agree by luck even if the rest of the population scored anything at all.
             alike = ((1 - confidence) / 2) ** (1 / (self.degrees_of_freedom + 1))
             return alike * self.value + (1 - alike) * lowest, alike * self.value + 1 - alike
-        margin = stdtrit(self.degrees_of_freedom, (1 + confidence) / 2) * self.standard_error
+        margin = scipy.special.stdtrit(self.degrees_of_freedom, (1 + confidence) / 2) * self.standard_error
         return float(np.maximum(self.value - margin, lowest)), float(np.minimum(self.value + margin, 1))
 
     def p_value(self) -> float:
         """Two-sided, against zero."""
         if self.unanimous:  # a sign test
             return 1.0 if abs(self.value) < 1e-12 else 0.5**self.degrees_of_freedom
-        return float(2 * stdtr(self.degrees_of_freedom, -abs(self.value) / self.standard_error))
+        return float(2 * scipy.special.stdtr(self.degrees_of_freedom, -abs(self.value) / self.standard_error))
 
 
 def _uar_of_each_unit(held_out: HeldOut, units: np.ndarray) -> np.ndarray:

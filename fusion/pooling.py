@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy  # loads optimize on first use
 
 from fusion.learning import normalise, softmax
 
@@ -72,7 +72,7 @@ def _fit_weights(members: dict[str, np.ndarray], labels: np.ndarray) -> dict[str
         slope = np.tensordot(opinions, shares[:, None] * (pooled - own), 2) + doubt / _PRIOR_SD
         return -shares @ np.log((pooled * own).sum(axis=1)) + doubt @ doubt / 2, slope
 
-    found = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=[(_LEAST_WEIGHT, 3)] * len(prior))
+    found = scipy.optimize.minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=[(_LEAST_WEIGHT, 3)] * len(prior))
     return dict(zip(members, found.x.tolist(), strict=True))
 
 

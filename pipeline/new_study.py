@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from extract.errors import UserError, some, suggest
-from extract.sources import SOUND, VIDEO
+from extract.suffixes import SOUND, VIDEO
 from pipeline.graph import dvc_text, outputs
 from pipeline.params_file import params_text
 from pipeline.presets import DEMO, GEMEP, PRESETS

@@ -6,8 +6,7 @@ from warnings import warn
 
 import pandas as pd
 
-from extract.errors import UserError, some
-from extract.measured import OK
+from extract.errors import OK, UserError, some
 from extract.unlabelled import clips_to_features
 from fusion.per_actor import FEWEST_CLIPS
 from fusion.saved import load_model

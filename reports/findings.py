@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from extract.measured import OK
+from extract.errors import OK
 from reports.confusion import count_confusions
 from reports.results import Results
 from reports.words import (

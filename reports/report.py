@@ -9,7 +9,8 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from extract.output import replacing, write_csv
+from extract.output import write_csv
+from extract.overwriting import replacing
 from reports import words
 from reports.explorers import explorer_data
 from reports.figures import COUNTERPARTS, Picture, draw_figures

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from extract.output import replacing, write_csv
+from extract.output import write_csv
+from extract.overwriting import replacing
 from reports.style import WARNING, Chart, styled
 
 SYNTHETIC = "Synthetic data: says nothing about people."

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from extract.measured import OK
+from extract.errors import OK
 from reports.results import Results
 from reports.score_figures import in_reading_order
 from reports.words import (

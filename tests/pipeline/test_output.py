@@ -3,7 +3,8 @@ import csv
 import pandas as pd
 import pytest
 
-from extract.output import replacing, write_csv
+from extract.output import write_csv
+from extract.overwriting import replacing
 
 
 def test_text_that_a_spreadsheet_would_run_stays_text(tmp_path):

@@ -1,0 +1,9 @@
+"""The endings of the files that may hold a clip."""
+
+# Where one performance comes in several formats, the earlier one is used.
+SOUND = (".wav", ".flac", ".aiff", ".aif", ".caf", ".m4a", ".aac", ".ogg", ".oga", ".opus", ".mp3", ".wma", ".amr")
+VIDEO = (
+    ".mov", ".mxf", ".mkv", ".mp4", ".m4v", ".avi", ".dv", ".mts", ".m2ts", ".ts", ".webm", ".mpg", ".mpeg", ".vob",
+    ".wmv", ".asf", ".ogv", ".flv", ".3gp",
+)  # fmt: skip
+TABLES = (".csv", ".tsv", ".arff", ".xlsx")
