@@ -13,6 +13,7 @@ from emotion_space.ratings import is_binary
 from emotion_space.space import network
 from emotion_space.training import descend
 from extract.block import Device
+from extract.torch_device import prepare
 
 _HIDDEN = 82
 _VARIANCE = 0.05
@@ -56,6 +57,7 @@ def merge_lexica(
 
     The paper's Dirichlet parameters are 1 + lexica × share.
     """
+    prepare(device)
     words = pd.Index(sorted({word for lexicon in lexica.values() for word in lexicon.index}), name="word")
     random = np.random.default_rng(seed)
     views = nn.ModuleList(_View(lexicon, words, dimensions, random) for lexicon in lexica.values()).to(device)

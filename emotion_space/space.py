@@ -17,6 +17,7 @@ from emotion_space.search import SIZE
 from extract.block import Device
 from extract.errors import UserError, suggest
 from extract.overwriting import replacing
+from extract.torch_device import prepare
 
 _HIDDEN = (128, 128)
 _CROSS_ENTROPY_WEIGHT = 0.1
@@ -28,6 +29,7 @@ class Space(nn.Module):
 
     def __init__(self, device: Device = "cpu") -> None:
         super().__init__()
+        prepare(device)
         self.device = device
         self.formats: list[Format] = []
         self.encoders = nn.ModuleList()

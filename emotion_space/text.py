@@ -17,6 +17,7 @@ from emotion_space.terms import load_terms
 from extract.block import Device
 from extract.cache import Cache, load, save
 from extract.errors import UserError
+from extract.torch_device import prepare
 
 _TERMS = "built-in terms"
 _BATCH = 64
@@ -30,6 +31,7 @@ class SentenceModel:
     def __init__(self, name: str, device: Device = "cpu") -> None:
         from transformers import AutoModel, AutoTokenizer, logging
 
+        prepare(device)
         logging.disable_progress_bar()
         try:
             self.tokenizer = AutoTokenizer.from_pretrained(name)

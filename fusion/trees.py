@@ -1,10 +1,12 @@
 """Decision trees, random forests and boosted trees."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from extract.errors import UserError
 from fusion.learning import Fitted, Setting, Training
 
 _FOREST_MIN_LEAF = 3
@@ -119,6 +121,13 @@ class Boosted:
             depth: xgboost.train(options | {"max_depth": depth}, clips, rounds)
             for depth in {setting["depth"] for setting in grid}
         }
+        # XGBoost would carry on without the card, and the report would credit the GPU.
+        used = json.loads(self.boosters[grid[0]["depth"]].save_config())["learner"]["generic_param"]["device"]
+        if not used.startswith(training.effort.device):
+            raise UserError(
+                f"The GPU was chosen, but XGBoost {xgboost.__version__} cannot use it. "
+                "Install a CUDA build of XGBoost that suits the driver, or set device to auto."
+            )
 
     def probabilities(self, x: np.ndarray) -> np.ndarray:
         import xgboost

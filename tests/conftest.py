@@ -1,7 +1,10 @@
-"""Fixtures for real data, and an extraction cache that no test shares with the user."""
+"""Fixtures for real data and for a GPU, and an extraction cache that no test shares with the user."""
 
 import os
 import tarfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -41,3 +44,40 @@ def _unpacked(name, archive):
 gemep = _unpacked("gemep", "gemep-features.tar.xz")
 ravdess = _unpacked("ravdess", "ravdess-12-actors.tar.xz")
 ratings = _unpacked("ratings", "ratings.tar.xz")
+
+
+@pytest.fixture
+def real_gpu():
+    from pipeline.devices import has_gpu
+
+    if not has_gpu():
+        pytest.skip("needs a GPU")
+
+
+@pytest.fixture(params=["real", "simulated"])
+def gpu(request, monkeypatch):
+    """A block in which PyTorch has a card, and must use it."""
+    import torch
+
+    from tests.simulated_gpu import SimulatedGpu
+
+    if request.param == "real":
+        request.getfixturevalue("real_gpu")
+        card, work = nullcontext(), lambda: torch.cuda.memory_stats().get("allocation.all.allocated", 0)
+    else:
+        card, work = SimulatedGpu(), lambda: card.operations
+        monkeypatch.setattr("pipeline.devices.has_gpu", lambda: True)
+        monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+        # A mode holds for one thread only.
+        monkeypatch.setattr(
+            "extract.per_clip.ThreadPoolExecutor", partial(ThreadPoolExecutor, initializer=card.__enter__)
+        )
+
+    @contextmanager
+    def block():
+        before = work()
+        with card:
+            yield
+        assert work() > before
+
+    return block

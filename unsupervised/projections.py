@@ -53,6 +53,7 @@ def _tsne(values: np.ndarray, dimensions: int, settings: ClusterSettings, seed: 
         import cuml
 
         model = cuml.TSNE(
+            init="pca",
             perplexity=perplexity,
             n_neighbors=count,
             learning_rate=settings.tsne_learning_rate,
@@ -75,19 +76,20 @@ def _umap(values: np.ndarray, dimensions: int, settings: ClusterSettings, seed: 
     count = min(settings.umap_neighbours, max(3, len(values) // 3))
     options = {"n_components": dimensions, "n_neighbors": count, "n_epochs": settings.umap_epochs, "random_state": seed}
     facts = {"device": device, "neighbours": count}
+    # A spectral start fails on a few clips.
+    start, _ = _pca(values, dimensions)
+    start += np.random.default_rng(seed).normal(0, 1e-4 * (start.std() or 1), start.shape)  # no axis may be flat
     if device == "cuda":
         import cuml
 
-        return cuml.UMAP(**options, init="random", output_type="numpy").fit_transform(values), facts
+        return cuml.UMAP(**options, init=start, output_type="numpy").fit_transform(values), facts
     # The import starts numba's threads, which would also give every core to torch and others in this process.
     with threadpool_limits(1):
         import numba
         from umap import UMAP
     numba.set_num_threads(1)
 
-    # Exact neighbours spare compiling the approximate search, and a spectral start fails on a few clips.
-    start, _ = _pca(values, dimensions)
-    start += np.random.default_rng(seed).normal(0, 1e-4 * (start.std() or 1), start.shape)  # no axis may be flat
+    # Exact neighbours spare compiling the approximate search.
     model = UMAP(**options, init=start, precomputed_knn=_neighbours(values, count), n_jobs=1, compatibility_layout=True)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", message=r"precomputed_knn\[2\]")  # says that no new clips can be added

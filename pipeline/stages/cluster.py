@@ -30,5 +30,8 @@ def run(study: Study, *, cluster: ClusterSettings, seed: int, device: DeviceChoi
     study.save("cluster/factors", clips.reset_index(), publish=False)
     write_projector_files(found.projected, study.results / "cluster" / "projector")
     if chosen == "cuda":
-        notes.append("cuML ran k-means, UMAP and 2-D t-SNE on the GPU; the other methods ran on the CPU.")
+        notes.append(
+            "cuML ran k-means, UMAP and 2-D t-SNE on the GPU; the other methods ran on the CPU. Its t-SNE approximates "
+            "the repulsion, and doubles the learning rate after the early exaggeration."
+        )
     return {"device": chosen, "notes": found.notes + notes}

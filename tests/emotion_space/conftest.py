@@ -1,7 +1,18 @@
 import pytest
 
+from emofuse.space_options import TEXT_MODEL
 from emotion_space.building import default_space
+from emotion_space.text import SentenceModel
+from extract.errors import UserError
 from tests.emotion_space.studies import make_study
+
+
+@pytest.fixture(scope="session")
+def sentence_model():
+    try:
+        return SentenceModel(TEXT_MODEL)
+    except UserError as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")

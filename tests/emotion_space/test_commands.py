@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from emofuse.queries import find_similar
-from emofuse.space_options import TEXT_MODEL
 from emotion_space.building import build_space
 from emotion_space.formats import VA
 from emotion_space.ratings import read_ratings
@@ -144,14 +143,6 @@ def test_compare_across_studies_and_modalities(study, other_study, tmp_path):
     assert alike["weight"].unique().tolist() == [0.25, 0.75, 1]
     sides = compared("actor:02", "actor:02", "--study", study.root, "--modality", "voice", "--modality", "face")
     assert sides.groupby("thing", sort=False)["modality"].unique().str.join("").tolist() == ["voice", "face"]
-
-
-@pytest.fixture(scope="module")
-def sentence_model():
-    try:
-        return SentenceModel(TEXT_MODEL)
-    except UserError as error:
-        pytest.skip(str(error))
 
 
 def test_sentences_find_clips_and_sectors(sentence_model, other_study, mapped, capsys):

@@ -108,15 +108,13 @@ def test_whisper_from_the_hub_hears_the_same_emotion_as_more_alike(tmp_path, cli
     assert np.linalg.norm(joy - more_joy) < np.linalg.norm(joy - sadness)
 
 
-@pytest.mark.parametrize("card", ["real", "simulated"])
-def test_a_gpu_agrees_with_the_cpu(tmp_path, clips, monkeypatch, card):
-    if card == "simulated":
-        monkeypatch.setattr(encoder, "_model", lambda found, _: SpeechModel(found, "cpu"))
-    elif not torch.cuda.is_available():
-        pytest.skip("needs a GPU")
-    settings, found = VoiceSettings(encoder=save_model(tmp_path / "model", "whisper")), {}
-    for device in ("cpu", "cuda"):
-        monkeypatch.setenv("EMOFUSE_CACHE", str(tmp_path / device))
-        measure_voice(index_of(clips[1:]), settings, device=device)  # so that one clip of the two is cached
-        found[device] = measure_voice(index_of(clips), settings, device=device).features
-    np.testing.assert_allclose(found["cuda"], found["cpu"], atol=1e-3)
+@pytest.mark.parametrize("kind", ["whisper", "wav2vec2", "wavlm"])
+def test_a_gpu_agrees_with_the_cpu(tmp_path, clips, monkeypatch, gpu, kind):
+    settings = VoiceSettings(encoder=save_model(tmp_path / "model", kind))
+    expected = measure_voice(index_of(clips), settings).features
+    monkeypatch.setenv("EMOFUSE_CACHE", str(tmp_path / "empty"))
+    with gpu():
+        measure_voice(index_of(clips[1:]), settings, device="cuda")  # so that one clip of the two is cached
+        found = measure_voice(index_of(clips), settings, device="cuda").features
+    encoder._model.cache_clear()
+    np.testing.assert_allclose(found, expected, atol=1e-3)

@@ -135,18 +135,13 @@ def test_with_the_published_weights_it_follows_detectorv2_and_sees_the_smile(rea
     assert 0.3 < np.ptp(ours["landmarks"][0, :, 2]) / np.ptp(ours["landmarks"][0, :, 0]) < 1.5
 
 
-def test_the_path_that_feeds_a_gpu_gives_the_same_numbers(tmp_path, pyfeat, monkeypatch):
-    clip = write_video(tmp_path / "a.mp4", drawn()[0][:3])
+def test_a_gpu_agrees_with_the_cpu(tmp_path, pyfeat, pyfeat_weights, gpu):
+    clip = write_video(tmp_path / "a.mp4", drawn()[0][:4])
     expected = pyfeat.track(clip)
-    monkeypatch.setattr(pyfeat, "decodes_ahead", True)
-    np.testing.assert_equal(pyfeat.track(clip), expected)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_a_gpu_agrees_with_the_cpu(tmp_path, pyfeat, pyfeat_weights):
-    clip, gpu = write_video(tmp_path / "a.mp4", drawn()[0]), PyFeat(pyfeat_weights, "cuda")
-    gpu.detector = StandIn(gpu.detector)
-    found, expected = gpu.track(clip), pyfeat.track(clip)
+    with gpu():
+        backend = PyFeat(pyfeat_weights, "cuda")
+        backend.detector = StandIn(backend.detector)
+        found = backend.track(clip)
     np.testing.assert_allclose(found["values"], expected["values"], atol=1e-3)
     np.testing.assert_allclose(found["landmarks"], expected["landmarks"], atol=0.2)
 

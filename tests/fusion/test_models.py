@@ -9,6 +9,7 @@ from scipy.stats import norm, rankdata
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
+from extract.errors import UserError
 from fusion.discriminant import fit_kernel_lda, fit_lda
 from fusion.learning import Effort
 from fusion.linear import fit_elastic_net, fit_logistic
@@ -18,6 +19,7 @@ from fusion.neighbours import Neighbours
 from fusion.per_actor import fit_actor_norm
 from fusion.scaling import SCALINGS, fit_scaler
 from fusion.trees import Boosted, Forest
+from pipeline.devices import has_gpu
 from tests.fusion.generated import make_training
 
 
@@ -141,11 +143,25 @@ def test_forest_contributions_sum_to_the_probabilities(depth):
         assert not shares[:, 0].any()
 
 
-def test_the_device_reaches_xgboost(monkeypatch):
-    asked = []
-    monkeypatch.setattr("xgboost.train", lambda options, *_: asked.append(options["device"]))
-    Boosted(replace(make_training(), effort=Effort(device="cuda")), [{"depth": 2, "rounds": 1}])
-    assert asked == ["cuda"]
+@pytest.mark.skipif(has_gpu(), reason="needs a computer with no GPU")
+@pytest.mark.filterwarnings("ignore:.*GPU")
+def test_a_gpu_that_xgboost_cannot_use_is_an_error():
+    with pytest.raises(UserError, match=r"XGBoost .* cannot use it"):
+        Boosted(replace(make_training(), effort=Effort(device="cuda")), [{"depth": 2, "rounds": 1}])
+
+
+def test_xgboost_on_a_gpu_scores_as_on_the_cpu(real_gpu):
+    """The two draw other subsamples, so their trees differ."""
+    clips = make_training(clips=1200)
+    training = replace(clips, x=clips.x[:600], labels=clips.labels[:600])
+    cpu, gpu = (
+        Boosted(replace(training, effort=Effort(device=device)), [{"depth": 2, "rounds": 100}]).probabilities(
+            clips.x[600:]
+        )[0]
+        for device in ("cpu", "cuda")
+    )
+    assert auc(clips.labels[600:], gpu) == pytest.approx(auc(clips.labels[600:], cpu), abs=0.02)
+    assert np.abs(gpu - cpu).mean() < 0.05
 
 
 @pytest.mark.parametrize("scaling", SCALINGS)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_rand_score
 
 from extract.errors import UserError
 from pipeline.presets import PAPER
@@ -140,6 +141,17 @@ def test_the_device_that_did_each_projection_is_recorded(study_on_gpu, monkeypat
     devices = study_on_gpu.load("cluster/trustworthiness").query("input == 'features'").groupby("method")["device"]
     assert devices.agg(list).to_dict() == {"pca": ["cpu", "cpu"], "tsne": ["cuda", "cpu"], "umap": ["cuda", "cuda"]}
     assert (facts["device"], set(used)) == ("cuda", {2, 3, 4})
+
+
+def test_cuml_on_a_gpu_finds_what_the_cpu_does(real_gpu, study_on_gpu):
+    pytest.importorskip("cuml")
+    members, trust = {}, {}
+    for device in ("cpu", "cuda"):
+        assert stage.run(study_on_gpu, cluster=ClusterSettings(max_k=4), seed=0, device=device)["device"] == device
+        members[device] = study_on_gpu.load("cluster/members").query("method == 'kmeans' and input == 'features'")
+        trust[device] = study_on_gpu.load("cluster/trustworthiness")["trustworthiness"]
+    assert adjusted_rand_score(members["cpu"]["cluster"], members["cuda"]["cluster"]) == 1
+    np.testing.assert_allclose(trust["cuda"], trust["cpu"], atol=0.05)
 
 
 def test_cuda_without_cuml_runs_on_the_cpu_and_says_so(study_on_gpu, monkeypatch):
