@@ -1,19 +1,18 @@
 """Reach a Dask cluster by its address, or start one on SLURM."""
 
-import shutil
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import metadata
 
-from dask_jobqueue import SLURMCluster
 from distributed import Client, KilledWorker
 from joblib import parallel_config
 from joblib._dask import DaskDistributedBackend
 
 from extract.errors import UserError
 from pipeline.settings import ComputeSettings
+from pipeline.slurm import slurm_cluster
 
 _SECONDS_TO_CONNECT = 10
 _PLANNED_WORKERS = 64
@@ -52,19 +51,6 @@ def dask_workers(compute: ComputeSettings) -> Iterator[None]:
                 "One piece of work killed several workers in turn, most often for lack of memory. "
                 "Finished clips are kept: give the workers more memory, and run the command again."
             ) from error
-
-
-def slurm_cluster(compute: ComputeSettings) -> SLURMCluster:
-    if not shutil.which("sbatch"):
-        raise UserError("compute.slurm is set, but `sbatch` is not here. Run on a login node, or set it to null.")
-    options = compute.slurm or {}
-    try:
-        # One single-threaded process per core: openSMILE and MediaPipe gain nothing from Python's threads.
-        cluster = SLURMCluster(**{"processes": options.get("cores"), **options})
-    except (TypeError, ValueError) as error:
-        raise UserError(f"dask-jobqueue refused compute.slurm: {error}") from error
-    cluster.scale(jobs=compute.jobs)
-    return cluster
 
 
 def _check_workers(client: Client) -> None:

@@ -1,7 +1,6 @@
 """A real scheduler and two worker processes on loopback."""
 
 import os
-import shutil
 import signal
 import socket
 import threading
@@ -12,8 +11,6 @@ import pytest
 from distributed import Client, LocalCluster
 
 from extract.errors import UserError
-from extract.jobs import run_each
-from pipeline.dask_cluster import slurm_cluster
 from pipeline.demo.corpus import write_corpus
 from pipeline.runner import run_stage
 from pipeline.settings import ComputeSettings
@@ -87,29 +84,3 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
         compute = ComputeSettings(scheduler=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
         with pytest.raises(UserError, match="No Dask scheduler answers"), workers(compute):
             pass
-
-
-def test_slurm_jobs_run_one_single_threaded_worker_per_core(tmp_path, monkeypatch):
-    # These stand-ins run the submitted script on this computer.
-    commands = {
-        "sbatch": f'cp "$1" {tmp_path}/job; setsid bash {tmp_path}/job &>/dev/null & echo $!',
-        "scancel": "kill -- -$1",
-    }
-    for name, script in commands.items():
-        (tmp_path / name).write_text(f"#!/bin/bash\n{script}\n")
-        (tmp_path / name).chmod(0o755)
-    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    on_loopback = {"host": "127.0.0.1", "dashboard_address": None, "dashboard": False}
-    compute = ComputeSettings(
-        slurm={"cores": 2, "memory": "4GB", "queue": "short", "scheduler_options": on_loopback}, jobs=1
-    )
-    with workers(compute):
-        assert os.getpid() not in set(run_each(lambda _: os.getpid(), range(4), label="Asking"))
-    job = (tmp_path / "job").read_text()
-    assert all(part in job for part in ("-p short", "--nthreads 1", "--nworkers 2"))
-
-
-@pytest.mark.skipif(bool(shutil.which("sbatch")), reason="SLURM is installed")
-def test_slurm_where_there_is_none_is_named():
-    with pytest.raises(UserError, match="`sbatch` is not here"):
-        slurm_cluster(ComputeSettings(slurm={"cores": 2}))
