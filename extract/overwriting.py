@@ -7,6 +7,8 @@ from pathlib import Path
 
 from extract.errors import UserError
 
+_PICTURES = (".png", ".pdf", ".svg", ".tif", ".tiff")
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -33,3 +35,12 @@ def check_output(out: Path, inputs: Sequence[Path], folders: Sequence[Path], *, 
         with out.open("rb") as file:
             if f'"{own_column}"'.encode() not in file.readline():
                 raise UserError(f"'{out}' holds other data that would be lost. Choose another name.")
+
+
+def check_picture(out: Path, numbers: Path, *, own_column: str) -> None:
+    """The same for a picture. An existing one counts as an earlier output if its `numbers` lie beside it."""
+    if out.is_dir() or out.suffix.lower() not in _PICTURES:
+        raise UserError(f"--out is '{out}', but must name a picture. Give a name that ends in {', '.join(_PICTURES)}.")
+    check_output(numbers, [], [], own_column=own_column)
+    if out.exists() and not numbers.exists():
+        raise UserError(f"'{out}' has no '{numbers.name}' beside it, so it may be your own. Choose another name.")

@@ -11,7 +11,7 @@ from extract.errors import UserError
 from pipeline.devices import choose_device
 from pipeline.fingerprint import code_digest, files_digest, library_versions
 from pipeline.graph import stage_settings, stages
-from pipeline.settings import Settings
+from pipeline.settings import Settings, is_model_folder
 
 # A corpus folder may hold the study. What a run writes there must not count as new input.
 _WRITTEN_BY_A_RUN = ("work", "results", "dvc_plots", "dvc.lock", "params.yaml")
@@ -49,5 +49,5 @@ def named_paths(value: Any, key: str = "") -> Iterator[tuple[str, Path]]:
     elif isinstance(value, list | tuple):
         for part in value:
             yield from named_paths(part, key)
-    elif isinstance(value, Path) or (key.endswith("encoder") and value and Path(value).is_dir()):
-        yield key, Path(value)
+    elif isinstance(value, Path) or is_model_folder(key, value):
+        yield key, Path(value).expanduser()

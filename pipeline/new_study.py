@@ -14,7 +14,7 @@ from extract.suffixes import SOUND, VIDEO
 from pipeline.graph import dvc_text, outputs
 from pipeline.params_file import params_text
 from pipeline.presets import DEMO, GEMEP, PRESETS
-from pipeline.settings import Settings, check_settings, parse_yaml
+from pipeline.settings import Settings, check_settings, is_model_folder, parse_yaml
 
 DVC_CONFIG = "[core]\n    analytics = false\n    check_update = false\n"
 
@@ -70,8 +70,8 @@ def _read_choice(key: str, text: str, root: Path) -> Any:
         value = TypeAdapter(kinds[key]).validate_python(text)
     except ValidationError:
         return parse_yaml(text, f"The value of {key}")
-    is_folder = key.endswith("encoder") and Path(text).is_dir()
-    return str(_seen_from_study(key, Path(text), root)) if isinstance(value, Path) or is_folder else value
+    is_path = isinstance(value, Path) or is_model_folder(key, text)
+    return str(_seen_from_study(key, Path(text), root)) if is_path else value
 
 
 def _seen_from_study(key: str, typed: Path, root: Path) -> Path:

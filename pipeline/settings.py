@@ -67,6 +67,11 @@ class Settings(Block):
     compute: ComputeSettings = ComputeSettings()
 
 
+def is_model_folder(key: str, value: Any) -> bool:
+    """An encoder is named by a folder, or else by its name on the hub."""
+    return key.endswith("encoder") and bool(value) and Path(value).expanduser().is_dir()
+
+
 def parse_yaml(text: str | bytes, origin: str) -> Any:
     """Read YAML 1.2, as DVC does."""
     try:

@@ -31,14 +31,11 @@ def command(
     """Compare two things on the Geneva Emotion Wheel, with three similarities from 0 to 1."""
     from emofuse.queries import describe_pair, parse_weights
     from emotion_space.wheel import SIMILARITIES, compare
-    from extract.errors import UserError
-    from extract.overwriting import check_output
+    from extract.overwriting import check_picture
 
     numbers = Path(f"{out}.csv")
     if out:
-        if out.suffix.lower() not in (".png", ".pdf", ".svg"):
-            raise UserError(f"--out is '{out}'. Expected a name that ends in .png, .pdf or .svg.")
-        check_output(numbers, [], [], own_column="emd")
+        check_picture(out, numbers, own_column="emd")
     weights = parse_weights(weight or [])
     sides = describe_pair(
         first, second, studies=study, modalities=modality, weights=weights, text_model=text_model, device=device

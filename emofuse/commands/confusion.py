@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Option
 
 from extract.errors import UserError, suggest
+from extract.overwriting import check_picture
 
 _NORMALISATIONS = ("rows", "columns", "all", "none")
-_PICTURES = (".png", ".pdf", ".svg", ".tif", ".tiff")
 
 
 def command(
@@ -31,8 +31,8 @@ def command(
     """Redraw a confusion matrix from the stored predictions, without training."""
     if normalise not in _NORMALISATIONS:
         raise UserError(f"--normalise cannot be '{normalise}'. {suggest(normalise, _NORMALISATIONS)}")
-    if out.suffix.lower() not in _PICTURES:
-        raise UserError(f"--out is '{out}', but must name a picture. End it in one of {', '.join(_PICTURES)}.")
+    numbers = out.parent / f"{out.stem}_numbers.csv"
+    check_picture(out, numbers, own_column="clips")
     from emotion_space.categories import map_predictions
     from emotion_space.terms import load_terms
     from fusion.scores import choose_headline, shared_clips
@@ -62,7 +62,5 @@ def command(
     chart = confusion.confusion_chart(
         confusion.arrange(counts, shown, normalise), system, protocol, normalise=normalise
     )
-    numbers = out.with_name(f"{out.stem}_numbers.csv")
-    synthetic = stored.synthetic
-    save_chart(chart, [out], numbers=numbers, dpi=settings.report.dpi, synthetic=synthetic)
+    save_chart(chart, [out], numbers=numbers, dpi=settings.report.dpi, synthetic=stored.synthetic)
     print(f"{chart.title}. {chart.caption}\nWrote {out} and {numbers}.")

@@ -132,6 +132,12 @@ def test_compare_terms_without_a_study(capsys, tmp_path, monkeypatch):
     assert "Earth mover's similarity: 0.6000" in capsys.readouterr().out
 
 
+def test_compare_leaves_a_users_own_picture(tmp_path):
+    picture = write(tmp_path / "wheel.svg", "mine")
+    assert "Choose another name" in emofuse("compare", "term:joy", "term:angry", "--out", picture)
+    assert picture.read_text() == "mine"
+
+
 def test_compare_across_studies_and_modalities(study, other_study, tmp_path):
     def compared(*words):
         assert emofuse("compare", *words, "--out", tmp_path / "wheel.svg") is None

@@ -15,9 +15,11 @@ from extract import boxes
 from extract.errors import UserError
 from extract.flow import smooth_boxes
 from extract.follow import follow_actor
+from extract.index import list_clips
 from extract.landmarks import FROM_MESH
 from extract.media_settings import FaceSettings, VoiceSettings
 from extract.pyfeat import PyFeat
+from extract.tables import face_from_tables
 from extract.video import Frame, read_frames
 from extract.weights import ensure_weights, find_pyfeat
 from tests.extract.media import crema, drawn, faces, filmed
@@ -51,6 +53,14 @@ def test_given_the_same_boxes_it_gives_what_detectorv2_does(pyfeat, pyfeat_weigh
         for axis, name in enumerate("xy"):
             expected = stock[[f"mesh_{name}_{point}" for point in FROM_MESH]]
             np.testing.assert_allclose(found["landmarks"][..., axis], expected, atol=0.05)
+
+
+def test_a_table_that_stock_pyfeat_saves_is_read(tmp_path, pyfeat_weights, portraits):
+    stock = run_stock(pyfeat_weights, [*portraits[0][:2] * 2, Frame(0.0, np.zeros_like(portraits[0][0].image))])
+    stock.to_csv(tmp_path / "clip.csv")
+    found = face_from_tables(list_clips([], face_tables=tmp_path), min_confidence=0.7, frame_rate=25)
+    assert found.source["name"] == "pyfeat"
+    np.testing.assert_allclose(found.features.loc["clip", stock.aus.columns + "_p_mean"], stock.aus[:4].mean(), 1e-6)
 
 
 @pytest.mark.parametrize("emotion", ["HAP", "FEA"])

@@ -70,6 +70,17 @@ def test_a_new_clip_reruns_the_index_but_a_studys_own_output_does_not(tmp_path):
     assert changed(before, fingerprints(tmp_path, folder=".")) == {"index"}
 
 
+def test_new_weights_in_a_folder_under_the_home_rerun_the_voice(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "model").mkdir()
+    found = []
+    for weights in ("old", "newer"):
+        (tmp_path / "model" / "model.safetensors").write_text(weights)
+        check_study(tmp_path, check_settings({"voice": {"encoder": "~/model"}}))
+        found.append((tmp_path / "work/check/voice").read_text())
+    assert found[0] != found[1]
+
+
 def test_a_wrong_path_is_named(tmp_path):
     with pytest.raises(UserError, match=r"corpus\.manifest is 'list\.csv'"):
         fingerprints(tmp_path, manifest="list.csv")

@@ -74,3 +74,11 @@ def test_coarser_categories_agree_with_the_studys_own(redraw, results):
 def test_a_mistake_gets_its_remedy(redraw, options, message):
     with pytest.raises(UserError, match=message):
         redraw(*options)
+
+
+@pytest.mark.parametrize("name", ["ours.svg", "ours_numbers.csv"])
+def test_a_users_own_file_is_not_replaced(redraw, tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(UserError, match="Choose another name"):
+        redraw()
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "mine")]
