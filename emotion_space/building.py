@@ -79,6 +79,8 @@ def build_space(tables: list[Ratings], terms: Terms, device: Device = "cpu") -> 
         notes.append(
             f"'{ratings.source.file.name}' ({len(ratings.values.dropna())} complete rows of {len(ratings.values)}) "
             f"{' and '.join(uses) or 'links no two built-in formats, so the emotion space was not trained on it'}."
+            + " Its texts train the text encoder."
+            * ratings.source.texts
         )
     texts = [_texts(ratings, own) for ratings, own in zip(tables, frames, strict=True) if ratings.source.texts]
     return Built(space, name, notes, pd.concat(texts) if texts else pd.DataFrame(columns=["table", "text"]))

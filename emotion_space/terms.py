@@ -15,6 +15,7 @@ from extract.spreadsheet import column_key, find_column, read_table, to_numbers
 
 DIMENSIONS = ["valence", "arousal", "dominance"]
 WORD_NORMS, GEMEP_DESIGN, OWN_TABLE = "ratings of the word", "GEMEP's design", "the study's table"
+_BORROWED = ", borrowed from "
 
 # The Geneva Emotion Wheel, anticlockwise from the positive end of its valence axis.
 _FAMILIES = (
@@ -76,6 +77,14 @@ def how_to_add(unknown: Iterable[str], *, where: str = "in space.terms") -> str:
 def describe_origins(described: pd.DataFrame) -> str:
     """A sentence on where the coordinates of these emotions come from."""
     known = described.dropna(subset="term")
+    loans = dict.fromkeys(
+        f"{emotion} from {lender}"
+        for emotion, *origins in known[["emotion", *_ORIGINS]].to_numpy()
+        for origin in origins
+        if (lender := origin.partition(_BORROWED)[2])
+    )
+    borrowed = f" Some emotions borrow coordinates: {', '.join(loans)}." if loans else ""
+    known = known.replace(dict.fromkeys(_ORIGINS, f"{_BORROWED}.*"), "", regex=True)
     own = [
         f"{dimension} from {origin} for {count} of {len(known)} emotions"
         for dimension in DIMENSIONS
@@ -87,9 +96,9 @@ def describe_origins(described: pd.DataFrame) -> str:
         "not of the portrayals"
     )
     if not own:
-        return f"The emotions' coordinates are {norms}."
+        return f"The emotions' coordinates are {norms}.{borrowed}"
     rest = f" The other coordinates are {norms}." if known[_ORIGINS].eq(WORD_NORMS).any(axis=None) else ""
-    return f"The coordinates take {', '.join(own)}.{rest}"
+    return f"The coordinates take {', '.join(own)}.{rest}{borrowed}"
 
 
 def load_terms(path: Path | None = None, *, layout: str | None = None) -> Terms:
@@ -144,6 +153,8 @@ def _add_term(terms: Terms, given: dict[str, Any], seen: set[str]) -> None:
     if model is None and (lacking := [name for name in (*DIMENSIONS, "category_14") if name not in given]):
         raise UserError(f"the new term '{term}' has no {some(lacking)}. Fill that in, or name a known term under like.")
     row = terms.table.loc[model].to_dict() if model else {"sector": term}
+    if "like" in given:
+        row |= {origin: f"{row[origin].partition(_BORROWED)[0]}{_BORROWED}{model}" for origin in _ORIGINS}
     terms.table.loc[term] = pd.Series(row | _changes(given, term))
     for word in words:
         terms.words.pop(word, None)  # the latest word wins, so it must come last

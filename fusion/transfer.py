@@ -10,6 +10,8 @@ from fusion.final import fit_final
 from fusion.sources import differences
 from fusion.systems import MODALITIES, WITH_ENCODER
 
+_SAME_RECORDING = 0.01  # standard deviations, as the root mean square over a modality's features
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -29,7 +31,7 @@ def transfer(source: Corpus, target: Corpus, *, seed: int = 0) -> tuple[pd.DataF
         )
     names = _shared_features(source.features, target.features)
     training, tested = (_narrowed(corpus, emotions, names) for corpus in (source, target))
-    _refuse_overlap(training.features.values, tested.features.values)
+    _refuse_overlap(training.features, tested.features)
     model = fit_final(training.features, training.clips, seed=seed)
     tables = []
     for system in model.ensembles:
@@ -46,6 +48,11 @@ def transfer(source: Corpus, target: Corpus, *, seed: int = 0) -> tuple[pd.DataF
             str, differences(source.features.sources, target.features.sources, encoder=WITH_ENCODER in model.ensembles)
         ),
     ]
+    if actors_in_both := sorted(set(training.clips["actor"]) & set(tested.clips["actor"])):
+        notes.append(
+            f"Both studies have actors called {some(actors_in_both, 3)}. The scores hold for new actors only if these "
+            "are different people."
+        )
     return pd.concat(tables, ignore_index=True), notes
 
 
@@ -70,12 +77,20 @@ def _narrowed(corpus: Corpus, emotions: list[str], names: list[str]) -> Corpus:
     return Corpus(replace(narrowed, sets=sets), corpus.clips[rows])
 
 
-def _refuse_overlap(training: pd.DataFrame, tested: pd.DataFrame) -> None:
-    # Rows of a few whole numbers can agree by chance.
-    telling = tested[(tested % 1 > 0).sum(axis=1) >= 5]
-    seen, new = (pd.util.hash_pandas_object(values, index=False) for values in (training, telling))
-    if len(both := new.index[new.isin(seen)]):
-        raise UserError(
-            f"The studies hold the same recordings ({some(both, 3)}), so the test would not be on new clips. "
-            "Give two studies of different actors."
-        )
+def _refuse_overlap(training: Features, tested: Features) -> None:
+    """Either modality gives a recording away, even where a spreadsheet has rounded its numbers."""
+    from sklearn.metrics import pairwise_distances_argmin_min
+
+    for names in tested.sets.values():
+        seen, new = training.values[names].dropna(how="all"), tested.values[names]
+        new = new[(new % 1 > 0).sum(axis=1) >= 5]  # rows of a few whole numbers can agree by chance
+        if seen.empty or new.empty:
+            continue
+        together = pd.concat([seen, new])
+        centre, spread = together.mean(), together.std() * len(names) ** 0.5
+        new_z, seen_z = (((values - centre) / spread.where(spread > 0)).fillna(0) for values in (new, seen))
+        if len(both := new.index[pairwise_distances_argmin_min(new_z, seen_z)[1] < _SAME_RECORDING]):
+            raise UserError(
+                f"The studies hold the same recordings ({some(both, 3)}), so the test would not be on new clips. "
+                "Give two studies of different actors."
+            )

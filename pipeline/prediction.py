@@ -11,7 +11,7 @@ from extract.unlabelled import clips_to_features
 from fusion.per_actor import FEWEST_CLIPS
 from fusion.saved import load_model
 from fusion.sources import Difference, differences
-from fusion.systems import BEST
+from fusion.systems import BEST, MODALITIES
 from pipeline.devices import choose_device
 from pipeline.new_clips import actors_of, extraction_settings, named_as_in_training, sort_inputs
 from pipeline.settings import DeviceChoice
@@ -51,6 +51,9 @@ def predict(
     notes += _refuse_or_note(differences(model.sources, features.sources, encoder=encoder))
     if saved["synthetic"]:
         notes.append("This model was trained on synthetic clips, so its results say nothing about people.")
+    if saved.get("scored") is False:
+        notes.append("The study did not score this model. Set classify.best to true there to see how well it does.")
+    notes += _single_modalities(table, needed)
     owners = None
     if per_actor:
         owners = _enough_each(actors_of(features.values.index, str(actors) if actors else None, inputs))
@@ -83,6 +86,19 @@ def _refuse_or_note(found: list[Difference]) -> list[str]:
     if refused := [str(difference) for difference in found if difference.changes_meaning]:
         raise UserError(" ".join([*refused, "A model cannot read another source. Measure the clips as the study did."]))
     return [" ".join([*map(str, found), "The results hold only if the clips were measured alike."])] if found else []
+
+
+def _single_modalities(table: pd.DataFrame, needed: pd.DataFrame) -> list[str]:
+    if not set(MODALITIES) <= set(needed["modality"]):
+        return []
+    used = {name: table[f"{name}_status"] == OK for name in MODALITIES}
+    alone = {name: (rows & (sum(used.values()) == 1)).sum() for name, rows in used.items()}
+    return [
+        f"Classified by the {name} alone: {count} of {len(table)} clips. The row {name}/best in the study's scores.csv "
+        "says what to expect of those."
+        for name, count in alone.items()
+        if count
+    ]
 
 
 def _enough_each(actors: list[str]) -> list[str]:

@@ -60,7 +60,7 @@ def importance_chart(importance: pd.DataFrame, catalogue: pd.DataFrame, emotions
     figure = new_figure(_width(emotions), room_below(emotions) + 0.2 + ROW * max(len(values), 8))
     axes = figure.subplots()
     mesh = heat_map(axes, values.set_axis(kept["label"]), DIVERGING, CenteredNorm(), row_limit=_LABEL)
-    write_cells(axes, mesh, marks.fillna("").to_numpy(), size=5)
+    write_cells(axes, mesh, marks.astype(object).fillna("").to_numpy(), size=5)
     add_colour_bar(axes, mesh, unit)
     caption = (
         f"{meaning} Shown are the {len(values)} features that rank highest for some emotion. A triangle marks a "

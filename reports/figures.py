@@ -132,7 +132,8 @@ def _space(results: Results) -> Plan:
     if len(results["project/space"]):
         yield "space", partial(space_figures.space_map, results["project/space"], results["project/terms"])
     if len(results["project/wheel"]):
-        yield "wheels", partial(space_figures.emotion_wheels, results["project/wheel"], results["project/agreement"])
+        tables = (results[f"project/{name}"] for name in ("wheel", "agreement", "terms"))
+        yield "wheels", partial(space_figures.emotion_wheels, *tables)
     if len(results["project/disagreement"]):
         yield "disagreement", partial(space_figures.disagreement_chart, results["project/disagreement"])
 

@@ -4,7 +4,7 @@ import re
 
 from reports.references import REFERENCES
 from reports.results import Results
-from reports.words import PROTOCOLS, count, kind_of, label, level, listing, model_name, system_name
+from reports.words import PROTOCOLS, count, kind_of, label, level, listing, model_name, sample, system_name
 
 _CORPORA = {
     "gemep": "GEMEP (Bänziger et al., 2012)",
@@ -158,8 +158,13 @@ def _scores(results: Results) -> str:
     )
     if len(scored := results.scored) < len(results["folds/clips"]):
         text += (
-            f" These scores rest on the {count(len(scored), 'clip')} of {count(scored['actor'].nunique(), 'actor')} "
+            f" These scores rest on the {sample(scored)} "
             "that every system could classify; the other clips still served for training."
+        )
+    if (scored.groupby("fold")["emotion"].nunique() < scored["emotion"].nunique()).any():
+        text += (
+            " As a group lacked an emotion, each emotion's recall was first averaged over the groups that had it, and "
+            "these were then averaged."
         )
     if results["score/permutation"]["p"].notna().any():
         text += (

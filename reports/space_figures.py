@@ -28,6 +28,7 @@ from reports.style import (
     shorten,
     styled,
 )
+from reports.words import listing
 
 _MARKERS = MODALITY_MARKERS | {"text": "D"}
 _FULL_SIZE = 260  # the area of a mark of intensity 1, in square points, on a wheel an inch across
@@ -79,8 +80,8 @@ def space_map(space: pd.DataFrame, terms: pd.DataFrame) -> Chart:
 
 
 @styled
-def emotion_wheels(wheel: pd.DataFrame, agreement: pd.DataFrame) -> Chart:
-    """From the tables `wheel` and `agreement` of the stage `project`."""
+def emotion_wheels(wheel: pd.DataFrame, agreement: pd.DataFrame, terms: pd.DataFrame) -> Chart:
+    """From the tables `wheel`, `agreement` and `terms` of the stage `project`."""
     alike = agreement.set_index("emotion")["emd"].to_dict()
     panels = list(wheel.groupby("emotion"))
     columns = min(len(panels), 6 if len(panels) > 8 else 4)
@@ -93,6 +94,8 @@ def emotion_wheels(wheel: pd.DataFrame, agreement: pd.DataFrame) -> Chart:
     _wheel_legend(figure, wheel, wheel["sector"].unique())
     versus = " The number is the earth mover's similarity of voice and face." if alike else ""
     caption = f"What the held-out clips of each portrayed emotion convey, on average.{versus} {_WHEEL_KEY}"
+    if unknown := terms.loc[terms["term"].isna(), "emotion"].tolist():
+        caption += f" Clips with an unknown label ({listing(unknown)}) can show only the other emotions' families."
     return Chart(figure, wheel, "Each emotion on the wheel", caption)
 
 

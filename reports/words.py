@@ -191,3 +191,8 @@ def listing(items: Iterable[str], separator: str = ", ") -> str:
     """'a, b and c'."""
     *most, last = list(items) or [""]
     return f"{separator.join(most)}{'; and' if ';' in separator else ' and'} {last}" if most else last
+
+
+def sample(clips: pd.DataFrame) -> str:
+    actors, emotions = (count(clips[name].nunique(), name) for name in ("actor", "emotion"))
+    return f"{count(len(clips), 'clip')} of {actors} and {emotions}"

@@ -10,8 +10,8 @@ def run(study: Study, *, seed: int) -> dict:
     model = fit_final(study.load_features(), study.load("folds/clips"), seed=seed)
     extraction = {stage: study.load_json(f"{stage}/run")["settings"][stage] for stage in ("voice", "face", "features")}
     extraction["synthetic"] = study.synthetic
+    scored = extraction["scored"] = study.load_json("classify/run")["settings"]["classify"]["best"]
     save_model(model, extraction, study.results / "model")
-    scored = study.load_json("classify/run")["settings"]["classify"]["best"]
     unscored = (
         f"The model for `emofuse predict` is the system {BEST}, which this study does not score. "
         "Set classify.best to true to see how well it does."

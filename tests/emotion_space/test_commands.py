@@ -13,7 +13,7 @@ from emotion_space.terms import load_terms
 from emotion_space.text import SentenceModel, train_text_encoder
 from extract.errors import UserError
 from pipeline.study import Study
-from tests.emotion_space.studies import emofuse, write
+from tests.emotion_space.studies import emofuse, make_study, write
 
 
 @pytest.fixture
@@ -34,6 +34,16 @@ def test_map_labels_and_probabilities(mapped, capsys):
     probabilities = "p_joy,p_pride,p_fear\n0.5,0.25,0.25\n"
     assert mapped(probabilities, "--to", "3").iloc[0].to_dict() == {"p_negative": 0.25, "p_positive": 0.75}
     assert mapped(probabilities, "--to", "va")["va_valence"].item() == pytest.approx(0.42 + 0.1125 - 0.165)
+
+
+def test_map_inside_a_study_uses_its_own_terms(mapped, tmp_path, monkeypatch):
+    terms = write(tmp_path / "terms.csv", "term,arousal\ndespair,0.6\n")
+    study = make_study(tmp_path, ["joy", "despair"], actors=3, modalities=["voice"], space={"terms": terms})
+    (study.work / "check").mkdir()
+    monkeypatch.chdir(tmp_path)
+    for settings, arousal in (("space: {terms: terms.csv}", 0.6), ("seed: 0", 0.13)):
+        write(tmp_path / "params.yaml", settings)
+        assert mapped("emotion\ndespair\n", "--to", "va")["va_arousal"].item() == arousal
 
 
 def test_map_ratings_on_any_scale(mapped, tmp_path):

@@ -105,7 +105,7 @@ def test_the_figures_keep_labels_as_text_and_say_what_the_coordinates_are(study,
     tables, alone = study.load_stage("project"), other_study.load_stage("project")
     charts = [
         space_map(tables["space"], tables["terms"]),
-        emotion_wheels(tables["wheel"], tables["agreement"]),
+        emotion_wheels(tables["wheel"], tables["agreement"], tables["terms"]),
         disagreement_chart(tables["disagreement"]),
     ]
     assert "ratings of the emotion words" in charts[0].caption
@@ -113,4 +113,5 @@ def test_the_figures_keep_labels_as_text_and_say_what_the_coordinates_are(study,
         save_chart(chart, [tmp_path / "chart.svg"])
         assert "&lt;b&gt;$x$" in (tmp_path / "chart.svg").read_text(encoding="utf-8")
     assert len(space_map(alone["space"], alone["terms"]).figure.axes) == 1
-    assert len(emotion_wheels(alone["wheel"], alone["agreement"]).figure.axes) == 4
+    assert "unknown label (<b>$x$)" in emotion_wheels(tables["wheel"], tables["agreement"], tables["terms"]).caption
+    assert len(emotion_wheels(alone["wheel"], alone["agreement"], alone["terms"]).figure.axes) == 4

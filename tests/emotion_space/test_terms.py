@@ -64,6 +64,9 @@ def test_users_add_terms(tmp_path):
     assert found["arousal"].tolist() == [0.37, 0.1, 0.9, 0.37, 0.58]
     assert found.loc[["guilt", "surprised"], "sector"].tolist() == ["Guilt/Remorse", "surprise"]
     assert set(found["valence_class"]) == {"negative"}
+    assert found.loc["sauer", "valence_origin"] == "ratings of the word, borrowed from anger"
+    sentence = describe_origins(terms.describe(["wut", "joy"]))
+    assert sentence.endswith("not of the portrayals. Some emotions borrow coordinates: wut from anger.")
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ STAGES = ["index", "voice", "face", "features", "folds", "classify", "explain", 
 PITCHES = {"sad": 110, "happy": 190, "angry": 300}
 
 
-pytestmark = pytest.mark.filterwarnings("ignore:Normalised per actor")
+pytestmark = pytest.mark.filterwarnings("ignore:(Normalised per actor|The study did not score|Classified by the)")
 
 
 def emofuse(*words):
@@ -88,7 +88,9 @@ def test_tables_are_told_apart_by_their_columns(study, new):
     assert found["clip"].tolist() == new["clip"].tolist()
     assert (found["predicted"] == new["emotion"]).mean() > 0.9
     assert found[["voice_vote", "face_vote", "drivers"]].notna().all(axis=None)
-    emofuse("predict", "face.csv", "--study", study, "--out", "out.csv")
+    assert "did not score this model" in found["notes"][0]
+    assert "alone" not in found["notes"][0]
+    assert "by the face alone: 48 of 48" in emofuse("predict", "face.csv", "--study", study, "--out", "out.csv")
     assert pd.read_csv("out.csv")["voice_vote"].isna().all()
 
 

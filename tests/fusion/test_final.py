@@ -147,7 +147,8 @@ def test_transfer_uses_what_the_corpora_share_and_no_label_of_the_target():
     assert list(found.filter(regex="^p_")) == ["p_<b>calm</b>", "p_anger", "p_joy"]
     assert accuracy(found) > 0.9
     assert "6 voice, 6 face" in notes[1]
-    assert "sampling rate" in notes[-1]
+    assert "sampling rate" in notes[-2]
+    assert "Both studies have actors called 00, 01, 02" in notes[-1]
     swapped, _ = transfer(source, Corpus(features, clips.replace({"emotion": {"joy": "anger", "anger": "joy"}})))
     assert np.array_equal(probabilities(swapped), probabilities(found))
 
@@ -155,8 +156,16 @@ def test_transfer_uses_what_the_corpora_share_and_no_label_of_the_target():
 def test_transfer_refuses_corpora_that_overlap_or_share_nothing():
     features, clips = make_study()
     renamed = replace(features, values=features.values.add_prefix("x"))
+    voices = features.values.filter(like="voice")
+    rounded, other_faces = (
+        features.values.round(2),
+        make_study(seed=1)[0].values.set_axis(voices.index).assign(**voices),
+    )
     for other, message in (
         (Corpus(features, clips), "same recordings"),
+        (Corpus(replace(features, values=rounded), clips), "same recordings"),
+        (Corpus(replace(features, values=other_faces), clips), "same recordings"),
+        (Corpus(replace(features, values=features.values.assign(**voices * np.nan)), clips), "same recordings"),
         (Corpus(features, clips.assign(emotion="awe")), "share no emotion"),
         (Corpus(renamed, clips), "share no feature"),
     ):

@@ -25,7 +25,9 @@ def test_the_actors_and_emotions_that_the_scores_lack_are_named(tmp_path):
     found, told = dict(findings(results)), methods(results)
     assert found["Excluded"].endswith("the scores rest on 21 clips of 4 actors. No clip of fear was scored.")
     assert "The scores hold no clip of the actors 00, 05, 06, 07." in results.notes("score")
-    assert "21 clips of 4 actors" in told["Scores"]
+    assert "21 clips of 4 actors and 2 emotions" in told["Scores"]
+    assert "averaged over the groups that had it" in told["Scores"]
+    assert "rest on 21 clips of 4 actors and 2 emotions" in page_and_charts(study)[0].partition("</header>")[0]
     assert "one of 6 blocks" in told["Classification"]
 
 
