@@ -106,8 +106,10 @@ def _sheets(path: Path) -> list[Iterable[Row]]:
         raise UserError(f"'{path}' is not a table that can be read. Save it as 'CSV UTF-8' or as xlsx.")
     if re.search(r"(?i)[\r\n][ \t]*@data[ \t]*([\r\n]|$)", text):
         return [_arff(text)]
+    lines = io.StringIO(text + "\n\n", newline="").readlines()
+    del text  # a table of features can fill hundreds of megabytes
     try:
-        *rows, (_, beyond) = _split(text + "\n\n", _separator(text))
+        *rows, (_, beyond) = _split(lines, _separator(lines))
         if beyond:  # the empty line that was added has been swallowed by a cell
             raise csv.Error(f"a cell on line {rows[-1][0] + 1 if rows else 1} never ends")
     except csv.Error as error:
@@ -136,17 +138,17 @@ def _shown(value: object, number_format: str) -> str:
     return "" if value is None else str(value)
 
 
-def _split(text: str, separator: str, **dialect: Any) -> Iterable[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, **dialect)
+def _split(lines: list[str], separator: str, **dialect: Any) -> Iterable[Row]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, **dialect)
     return ((reader.line_num, cells) for cells in reader)
 
 
-def _separator(text: str) -> str:
+def _separator(lines: list[str]) -> str:
     """The separator that suits the quotes, and cuts the most lines into the same number of cells."""
 
     def agreeing(separator: str, strict: bool) -> int:
         try:
-            widths = [len(cells) for _, cells in islice(_split(text, separator, strict=strict), 50)]
+            widths = [len(cells) for _, cells in islice(_split(lines, separator, strict=strict), 50)]
         except csv.Error:
             return 0
         return max(Counter(width for width in widths if width > 1).values(), default=0)
@@ -159,7 +161,7 @@ def _arff(text: str) -> list[Row]:
     lines = text.splitlines()
     start = next(number for number, line in enumerate(lines, 1) if line.strip().lower() == "@data")
     data = ["" if number <= start or line.startswith("%") else line for number, line in enumerate(lines, 1)]
-    return [(start, names), *_split("\n".join(data), ",", quotechar="'")]
+    return [(start, names), *_split(data, ",", quotechar="'")]
 
 
 def _filled(rows: Iterable[Row]) -> list[Row]:
