@@ -6,6 +6,9 @@ from difflib import get_close_matches
 OK = "ok"
 """The status of a clip that was measured. Any other status is the cause why not."""
 
+NOT_MEASURED = "not measured"
+"""The status where a modality was left out on purpose."""
+
 
 class UserError(Exception):
     """Something the user can mend. The message gives the value found, the value expected and the remedy."""

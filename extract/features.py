@@ -3,11 +3,12 @@
 import pandas as pd
 
 from extract.catalogue import describe, feature_sets
-from extract.errors import OK, some
+from extract.errors import NOT_MEASURED, OK, some
 from extract.index import LABELS, extra_columns
 from extract.measured import Features, Measured
 from extract.prosody import prosody_features
 from extract.settings import FeatureSettings
+from extract.suffixes import SOUND, VIDEO
 from extract.synchrony import synchrony_features
 
 
@@ -53,11 +54,18 @@ def _statuses(index: pd.DataFrame, measured: dict[str, Measured]) -> pd.DataFram
     for modality, found in measured.items():
         status = found.quality["status"].reindex(index.index)
         clips[f"{modality}_status"] = status.where(index["problem"] == "", index["problem"]).astype("str")
+    # Say which file is at fault, since the video's own sound may be fine.
+    beside = _ends_in(index["voice_file"], SOUND) & _ends_in(index["face_file"], VIDEO)
+    clips.loc[beside & ~clips["voice_status"].isin([OK, NOT_MEASURED]), "voice_status"] += " (the separate sound file)"
     clips[["excluded", "duplicate_of"]] = ""
     for modality, found in measured.items():
         for name, column in found.quality.drop(columns=["status", "digest"], errors="ignore").items():
             clips[f"{modality}_{str(name).removeprefix(f'{modality}_')}"] = column
     return clips.assign(unused_files=index["unused_files"])
+
+
+def _ends_in(files: pd.Series, suffixes: tuple[str, ...]) -> pd.Series:
+    return files.fillna("").astype("str").str.lower().str.endswith(suffixes)
 
 
 def _missing(

@@ -54,7 +54,7 @@ def index_corpus(corpus: CorpusSettings, *, voice_tables: Path | None = None, fa
     unlabelled = "not in the manifest" if manifest else "its name does not follow the naming scheme"
     index = _table(entries, labels, manifest.rows.values() if manifest else [], unlabelled)
     if (unused := index["unused_files"] != "").any():
-        notes.append(f"{unused.sum()} clips come in more files than were needed; clips.csv lists the unused ones.")
+        notes.append(f"Clips with more files than were needed: {unused.sum()}. clips.csv lists the unused ones.")
     return Found(_tidy(index), layout, notes)
 
 

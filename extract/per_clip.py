@@ -9,11 +9,10 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from extract.errors import NOT_MEASURED
 from extract.jobs import run_each
 from extract.measured import Measured
 from extract.outcome import Outcome, or_cause
-
-NOT_MEASURED = "not measured"
 
 Item = TypeVar("Item")
 

@@ -19,6 +19,7 @@ from extract.jobs import run_each
 from extract.measured import Measured
 from extract.sources import row_names
 from extract.spreadsheet import find_column, read_table
+from extract.synchrony import SYNCHRONY
 from extract.track import track_quality
 from extract.voice_names import GEMAPS, VOICED_ONLY
 
@@ -187,7 +188,9 @@ def _source(table: pd.DataFrame, columns: list[str], modality: str, path: Path) 
 
 
 def _digest(features: dict[str, float]) -> str:
-    return hashlib.sha256(np.array([features[name] for name in sorted(features)]).tobytes()).hexdigest()
+    # Synchrony comes with the face's features, but would tell two copies of a video apart by their sound.
+    own = sorted(features.keys() - SYNCHRONY)
+    return hashlib.sha256(np.array([features[name] for name in own]).tobytes()).hexdigest()
 
 
 def _refuse_mixture(readings: dict[str, _Reading], files: pd.Series, modality: str) -> None:

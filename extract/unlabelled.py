@@ -6,13 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from extract.block import Device
-from extract.errors import OK, some
+from extract.errors import NOT_MEASURED, OK, some
 from extract.face import measure_face
 from extract.features import combine
 from extract.index import list_clips
 from extract.measured import Features
 from extract.media_settings import FaceSettings, VoiceSettings
-from extract.per_clip import NOT_MEASURED
 from extract.settings import FeatureSettings
 from extract.voice import measure_voice
 from extract.weights import ensure_weights

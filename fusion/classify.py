@@ -171,7 +171,7 @@ def _notes(clips: pd.DataFrame, settings: ClassifySettings) -> list[str]:
     if "per_actor" in settings.protocols and len(thin):
         notes.append(
             f"These actors bring fewer than {FEWEST_CLIPS} clips or no more than half of the emotions: {some(thin)}. "
-            "Normalising by so few clips removes part of the emotion, so trust “nested” over “per_actor” for them."
+            "Normalising by so few clips removes part of the emotion, so “per_actor” may mislead for them."
         )
     return notes
 

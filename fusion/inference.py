@@ -93,7 +93,7 @@ def holm(p_values: np.ndarray) -> np.ndarray:
 def baselines_of(system: str) -> tuple[str, ...]:
     """What a system is set against: the first of these that the study has."""
     if system.startswith(("late/", "early/")):
-        # These fuse the basic features, so a single modality with extended ones would not show what fusion adds.
+        # These fuse single models, so a modality with the ensemble of `best` would not show what fusion adds.
         return "best_single_basic", "best_single"
     return {"best": ("best_single",), "best+encoder": ("best",), "best_without_recording": ("best",)}.get(system, ())
 

@@ -6,6 +6,7 @@ from io import StringIO
 from textwrap import wrap
 from typing import Any
 
+from pydantic.fields import FieldInfo
 from ruamel.yaml import YAML
 
 from extract.block import Block
@@ -30,15 +31,30 @@ def params_text(settings: Settings) -> str:
 def manual_text() -> str:
     """The tables of docs/settings.md."""
     defaults = Settings()
-    blocks = {name: part for name, part in defaults if isinstance(part, Block)}
-    sections = [_table("The whole study", "", [entry for entry in _entries(defaults) if entry[0] not in blocks])]
-    sections += [_table(f"`{name}`", f"{inspect.getdoc(part)}\n\n", _entries(part)) for name, part in blocks.items()]
+    sections = [_table("The whole study", "", defaults)]
+    sections += [
+        _table(f"`{name}`", f"{inspect.getdoc(part)}\n\n", part) for name, part in defaults if isinstance(part, Block)
+    ]
     return "\n".join(sections)
 
 
-def _table(title: str, introduction: str, entries: list[tuple[str, str, str]]) -> str:
-    rows = "".join(f"| `{name}` | `{value}` | {meaning} |\n" for name, value, meaning in entries)
+def _table(title: str, introduction: str, block: Block) -> str:
+    rows = "".join(
+        f"| `{name}` | `{value}` | {meaning}{_limits(type(block).model_fields[name])} |\n"
+        for name, value, meaning in _entries(block)
+        if not isinstance(getattr(block, name), Block)
+    )
     return f"## {title}\n\n{introduction}| Setting | Default | Meaning |\n|---|---|---|\n{rows}"
+
+
+def _limits(field: FieldInfo) -> str:
+    limits = [
+        f"{words} {getattr(limit, kind):,}"
+        for kind, words in {"ge": "at least", "gt": "over", "le": "at most", "lt": "under"}.items()
+        for limit in field.metadata
+        if hasattr(limit, kind)
+    ]
+    return f" {', '.join(limits).capitalize()}." if limits else ""
 
 
 def _entries(block: Block) -> list[tuple[str, str, str]]:

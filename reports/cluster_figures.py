@@ -41,6 +41,8 @@ def choice_of_k_chart(clusters: pd.DataFrame) -> Chart:
         "Higher is better on both indices; a mark shows the k that is described. Single linkage often gets a high "
         "silhouette by splitting off one unusual clip, so check the sizes of the clusters."
     )
+    if clusters["clips"].nunique() > 1:
+        caption += " The Calinski-Harabasz index grows with the number of clips, and the linkages used only a sample."
     return Chart(figure, clusters, "How many clusters?", _with_caveat(caption, clusters))
 
 

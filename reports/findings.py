@@ -11,6 +11,7 @@ from reports.words import (
     PROTOCOLS,
     capital,
     count,
+    kind_of,
     label,
     level,
     listing,
@@ -84,17 +85,26 @@ def _fusion(results: Results) -> Iterator[Finding]:
     if fused.empty:
         yield "Fusion", "No system that joins voice and face was compared with a single modality."
         return
-    system = results.system if results.system in set(fused) else fused.iloc[0]
+    # Late fusion chooses among the same models as the baseline does, so it is the fairer one to set against it.
+    system = results.system if results.system in set(fused) else min(fused, key=lambda name: kind_of(name) != "late")
     single = results.rows("score/scores", "best_single").iloc[0]
     how = "" if system == results.system else f" (“{system_name(system)}”)"
     alone = [percent(uar) for name in results.modalities for uar in results.rows("score/scores", f"{name}/best")["uar"]]
     opening = f"The voice alone gave a UAR of {alone[0]}, and the face {alone[1]}. " if len(alone) == 2 else ""
     chosen = "" if results.protocol == "paper" else ", chosen on training actors"
+    unequal = f" {note}" if kind_of(system) == "early" and (note := unequal_baseline(results)) else ""
     yield (
         "Fusion",
         f"{opening}Against the best single modality{chosen} (UAR {percent(single['uar'])}, AUC "
-        f"{number(single['auc'])}), using both{how} {_change(results, system)}",
+        f"{number(single['auc'])}), using both{how} {_change(results, system)}{unequal}",
     )
+
+
+def unequal_baseline(results: Results) -> str:
+    """A caveat for the comparisons of early fusion, where a modality has several feature sets."""
+    if all(len(results.model_sets(modality)) < 2 for modality in results.modalities):
+        return ""
+    return "The baseline was chosen among all feature sets tried, so it may have features that an early fusion lacks."
 
 
 def _variants(results: Results) -> Iterator[Finding]:

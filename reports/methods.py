@@ -4,7 +4,7 @@ import re
 
 from reports.references import REFERENCES
 from reports.results import Results
-from reports.words import PROTOCOLS, count, kind_of, label, level, listing, model_name, sample, system_name
+from reports.words import PROTOCOLS, count, kind_of, label, level, listing, model_name, sample, set_name, system_name
 
 _CORPORA = {
     "gemep": "GEMEP (Bänziger et al., 2012)",
@@ -75,7 +75,7 @@ def _voice(results: Results) -> str:
     size = len(features.sets.get(basic, []))
     standard = {"voice/egemaps": "eGeMAPS", "voice/gemaps": "GeMAPS"}.get(basic)
     what = f"the {size} {standard} parameters (Eyben et al., 2016)" if standard else count(size, "feature")
-    if results.read_from_tables("voice"):
+    if not {"version", "rate", "opensmile"} <= source.keys():  # only emofuse's own tables say how they were made
         text = f"The voice was described by {what}, read from tables that were extracted beforehand."
     else:
         text = (
@@ -97,7 +97,7 @@ def _face(results: Results) -> str:
     source, basic = features.sources["face"], features.basic_set("face") or ""
     names = features.sets[basic]
     tracker = _TRACKERS.get(source["name"], "another program")
-    if results.read_from_tables("face"):
+    if "version" not in source:
         text = f"The face was measured beforehand with {tracker}, and read from tables."
     else:
         text = f"The face was tracked with {tracker}, version {source['version']}."
@@ -139,14 +139,26 @@ def _classification(results: Results) -> str:
     rules = [system_name(name).partition(": ")[2] for name in systems if kind_of(name) == "late"]
     sentences = [f"The actors were divided into {len(results['folds/groups'])} groups, and each was held out in turn."]
     if models:
-        where = "the " + " and on the ".join(results.tested_modalities)
+        where = " and on ".join(
+            f"the {name} (feature sets: {', '.join(map(set_name, results.model_sets(name)))})"
+            for name in results.tested_modalities
+        )
         early = ", and on both joined (early fusion)" if "early" in map(kind_of, systems) else ""
         sentences.append(f"Classifiers ({listing(models)}) were trained on {where}{early}.")
     if rules and len(results.tested_modalities) == 2:
         sentences.append(f"The voice and face models were also joined afterwards (late fusion: {', '.join(rules)}).")
-    sentences.append(_told(results, "classify"))
+    sentences += [_use_of_further_features(results), _told(results, "classify")]
     sentences += [f"Protocol “{name}”: {PROTOCOLS[name].meaning}" for name in results.protocols]
     return " ".join(filter(None, sentences))
+
+
+def _use_of_further_features(results: Results) -> str:
+    if "best" in set(results["score/scores"]["system"]):
+        return "“Best combination” used each modality's fullest set of explainable features."
+    sets = (f"{modality}/{name}" for modality in results.modalities for name in results.model_sets(modality))
+    used = {feature for name in sets for feature in results.features.sets[name]}
+    unused = (~results.features.catalogue["learned"]).sum() - len(used)
+    return f"No scored classifier used the other {count(unused, 'feature')}." if unused else ""
 
 
 def _scores(results: Results) -> str:

@@ -14,7 +14,7 @@ from extract.overwriting import replacing
 from reports import words
 from reports.explorers import explorer_data
 from reports.figures import COUNTERPARTS, Picture, draw_figures
-from reports.findings import findings
+from reports.findings import findings, unequal_baseline
 from reports.methods import cited_in, methods, versions
 from reports.profiles import emotion_profiles
 from reports.results import Results
@@ -49,6 +49,7 @@ def render_page(results: Results, profiles: pd.DataFrame, pictures: dict[str, Pi
         words=words,
         headline=results.rows("score/scores").iloc[0],
         findings=findings(results),
+        unequal_baseline=unequal_baseline(results),
         tables=page_tables(results),
         pictures=pictures,
         counterparts=COUNTERPARTS,

@@ -73,6 +73,11 @@ class Results:
             else self.modalities
         )
 
+    def model_sets(self, modality: str) -> list[str]:
+        """The feature sets of a modality's single models, such as `egemaps`."""
+        systems = (name.split("/") for name in self["score/scores"]["system"])
+        return list(dict.fromkeys(parts[1] for parts in systems if len(parts) == 3 and parts[0] == modality))
+
     @cached_property
     def emotions(self) -> list[str]:
         present = sorted(self["folds/clips"]["emotion"].unique())

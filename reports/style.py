@@ -28,6 +28,7 @@ MODALITY_MARKERS = {"voice": "o", "face": "^", "both": "s"}
 
 _RC: Any = {
     "text.parse_math": False,  # a label such as $x$ stays text
+    "text.hinting": "no_hinting",  # so that text has the width that it was laid out with at any resolution
     "font.family": "DejaVu Sans",  # ships with matplotlib, so figures look the same everywhere
     "font.size": 7,
     "text.color": INK,

@@ -141,7 +141,7 @@ def subgroups(results: Results) -> Iterator[Row]:
 def members(results: Results) -> Iterator[Row]:
     for row in results.rows("classify/training").itertuples():
         for place, line in enumerate(choice(row.settings)):
-            yield {"Group": "" if place else row.fold, "Chosen in training": line}
+            yield {"Group": "" if place else row.fold, "Chosen": line}
 
 
 def categories(results: Results) -> Iterator[Row]:

@@ -62,7 +62,7 @@ LEARNED_SPACE = (
 _PROCEDURES = {
     "best": "Best combination",
     "best_single": "Best single modality",
-    "best_single_basic": "Best single model on basic features",
+    "best_single_basic": "Best single model of those fused",
     "best_without_recording": "Best combination without recording cues",
     "best+encoder": "Best combination with the speech model",
 }
@@ -107,6 +107,11 @@ _SETTINGS = {
 }
 
 
+def set_name(name: str) -> str:
+    """'egemaps' is 'eGeMAPS'."""
+    return _SETS.get(name, name)
+
+
 def kind_of(system: str) -> str:
     """A key of KINDS."""
     return system.partition("/")[0] if "/" in system else "best"
@@ -121,7 +126,7 @@ def system_name(system: str, *, with_kind: bool = True) -> str:
     if kind == "late":
         name = _RULES.get(model, f"stacked {name}")
     elif sets:
-        name += f" ({' + '.join(_SETS.get(part, part) for part in sets[0].split('+'))})"
+        name += f" ({' + '.join(set_name(part) for part in sets[0].split('+'))})"
     return f"{KINDS[kind]}: {name}" if with_kind else capital(name)
 
 

@@ -76,6 +76,22 @@ def test_copies_are_reported_and_never_analysed_under_two_labels(tmp_path):
     assert len(combined(tmp_path, voices, faces, labelled=False)[1].values) == 7
 
 
+def test_a_copied_video_is_found_in_a_table_whatever_its_sound(tmp_path):
+    face = {f"lip_gap_{name}": 0.1 * place + 0.01 for place, name in enumerate(["mean", "p20", "p50", "p80", "range"])}
+    rows = [face | {"clip": clip, next(iter(SYNCHRONY)): value} for clip, value in (("a_joy_1", 0.3), ("b_joy_1", 0.4))]
+    pd.DataFrame(rows).to_csv(tmp_path / "all.csv", index=False)
+    index = index_corpus(BY_PATTERN, face_tables=tmp_path / "all.csv").clips
+    clips, _ = combine(index, left_out(index), face_from_tables(index, min_confidence=0.8), FeatureSettings())
+    assert clips["excluded"].str.contains("filed under another actor").all()
+
+
+def test_a_bad_sound_file_beside_a_video_is_named(tmp_path):
+    for name in ("a.wav", "a.mp4", "b.wav"):
+        (tmp_path / name).touch()
+    clips, _ = clips_to_features([tmp_path], VoiceSettings(), FaceSettings(backend="none"), FeatureSettings())
+    assert clips["voice_status"].tolist() == ["empty file (the separate sound file)", "empty file"]
+
+
 def test_names_and_order_do_not_reach_the_features(tmp_path):
     _, first = combined(tmp_path / "1", {"a_joy_1": 1, "b_fear_2": 2}, {"a_joy_1": 1, "b_fear_2": 2})
     _, second = combined(tmp_path / "2", {"z_awe_9": 1, "y_joy_7": 2}, {"z_awe_9": 1, "y_joy_7": 2})

@@ -1,5 +1,7 @@
 """The report of a study with an awkward design says what is true of that study."""
 
+import pytest
+
 from reports.findings import findings
 from reports.methods import methods
 from reports.profiles import emotion_profiles
@@ -34,4 +36,15 @@ def test_the_actors_and_emotions_that_the_scores_lack_are_named(tmp_path):
 def test_a_modality_that_could_not_be_tested_is_not_said_to_add_nothing(tmp_path):
     results = results_of(make_study(tmp_path, **SMALL, keep={"face": "1-"}))
     assert "every score rests on the voice alone" in dict(findings(results))["Fusion"]
-    assert "were trained on the voice." in methods(results)["Classification"]
+    assert "were trained on the voice (feature sets: eGeMAPS)." in methods(results)["Classification"]
+
+
+@pytest.mark.parametrize(("rules", "compared"), [([], "Early fusion"), (["sum"], "Late fusion")])
+def test_fusion_is_not_set_against_richer_features_unsaid(tmp_path, rules, compared):
+    classify = SMALL["classify"] | {"extra_sets": ["voice/gemaps"], "rules": rules}
+    study = make_study(tmp_path, **SMALL | {"classify": classify})
+    finding = dict(findings(results_of(study)))["Fusion"]
+    assert compared in finding
+    assert ("an early fusion lacks" in finding) == (not rules)
+    assert "an early fusion lacks" in page_and_charts(study)[0].partition('id="models"')[2]
+    assert "voice (feature sets: eGeMAPS, GeMAPS)" in methods(results_of(study))["Classification"]

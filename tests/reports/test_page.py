@@ -104,6 +104,17 @@ def test_the_methods_follow_the_settings_and_cite_what_they_name(results):
     assert not any("Py-Feat" in line for line in references)
 
 
+def test_tables_of_our_own_keep_their_makers_in_the_methods(results):
+    sources = {
+        "voice": {"name": "opensmile", "version": "v02", "rate": "16000", "opensmile": "2.6.0"},
+        "face": {"name": "mesh", "version": "0.10.14"},
+    }
+    told = methods(replace(results, features=replace(results.features, sources=sources)))
+    assert all(fact in told["Voice"] for fact in ("openSMILE", "v02", "16 kHz"))
+    assert "0.10.14" in told["Face"]
+    assert "read from tables" in methods(results)["Voice"]
+
+
 def test_geometric_measures_are_not_called_action_units(results):
     face = results.features.sets["face/aus"]
     sets = {"voice/egemaps": results.features.sets["voice/egemaps"], "face/geometry": face}
