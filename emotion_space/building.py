@@ -19,9 +19,8 @@ from extract.errors import UserError, some
 DEFAULT_STEPS, RATED_STEPS, ADDED_STEPS = 300, 700, 200
 _FEWEST_PAIRS = 10
 _FEWEST_SHARED_WORDS = 150  # lexica of two languages share some spellings by chance
-_RATED_SHARING = (
-    0.01  # the raters of two tables mean less nearly the same by "arousal" than two formats of the terms do
-)
+# The raters of two tables mean less nearly the same by "arousal" than two formats of the terms do.
+_RATED_SHARING = 0.01
 
 Frames = dict[Format, pd.DataFrame]
 
@@ -79,9 +78,9 @@ def build_space(tables: list[Ratings], terms: Terms, device: Device = "cpu") -> 
         notes.append(
             f"'{ratings.source.file.name}' ({len(ratings.values.dropna())} complete rows of {len(ratings.values)}) "
             f"{' and '.join(uses) or 'links no two built-in formats, so the emotion space was not trained on it'}."
-            + " Its texts train the text encoder."
-            * ratings.source.texts
         )
+        if ratings.source.texts:
+            notes[-1] += " Its texts train the text encoder."
     texts = [_texts(ratings, own) for ratings, own in zip(tables, frames, strict=True) if ratings.source.texts]
     return Built(space, name, notes, pd.concat(texts) if texts else pd.DataFrame(columns=["table", "text"]))
 

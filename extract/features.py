@@ -93,6 +93,7 @@ def _mark_duplicates(clips: pd.DataFrame, measured: dict[str, Measured], *, labe
 
 def _copies(clips: pd.Index, measured: dict[str, Measured]) -> list[list[str]]:
     """The groups of clips that share their sound or their picture, each in order of id."""
+    # scipy's DisjointSet does this too, but importing it adds 0.16 s to every run.
     linked = {clip: frozenset([clip]) for clip in clips}
     for found in measured.values():
         if "digest" in found.quality:

@@ -11,7 +11,7 @@ import numpy as np
 from extract.block import Device
 from extract.cache import Arrays
 from extract.container import Unusable, open_clip
-from extract.errors import UserError
+from extract.errors import NOT_MEASURED, UserError
 from extract.face import choose_backend, to_track
 from extract.geometry import MEASURES
 from extract.media_settings import FaceSettings, VoiceSettings
@@ -72,7 +72,7 @@ def _is_preview(path: Path) -> bool:
 
 def _face(clip: Path, settings: FaceSettings, device: Device) -> tuple[Arrays | None, Traces, str]:
     if settings.backend == "none":
-        return None, {}, "not measured"
+        return None, {}, NOT_MEASURED
     try:
         next(read_frames(clip), None)  # a sound file needs no weights
         seen = choose_backend(settings, device).fetch(clip)
@@ -89,7 +89,7 @@ def _face(clip: Path, settings: FaceSettings, device: Device) -> tuple[Arrays | 
 
 def _voice(clip: Path, settings: VoiceSettings) -> tuple[Traces, str]:
     if settings.backend == "none":
-        return {}, "not measured"
+        return {}, NOT_MEASURED
     try:
         found = measure_one_voice(settings.version, smile_cache(settings.version), clip)
     except Unusable as cause:

@@ -16,7 +16,7 @@ import numpy as np
 
 from extract.errors import UserError
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # this import also puts openSMILE's version into the voice stage's fingerprint
     from opensmile.core.lib import OpenSMILE
 
 Graph = dict[str, dict[str, Any]]

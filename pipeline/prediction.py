@@ -53,7 +53,8 @@ def predict(
         notes.append("This model was trained on synthetic clips, so its results say nothing about people.")
     if saved.get("scored") is False:
         notes.append("The study did not score this model. Set classify.best to true there to see how well it does.")
-    notes += _single_modalities(table, needed)
+    measured = pd.DataFrame({name: table[f"{name}_status"] == OK for name in MODALITIES})
+    notes += _single_modalities(measured, needed)
     owners = None
     if per_actor:
         owners = _enough_each(actors_of(features.values.index, str(actors) if actors else None, inputs))
@@ -62,7 +63,7 @@ def predict(
             "the study's emotions."
         )
     values = named_as_in_training(features, needed)
-    if not ((table["voice_status"] == OK) & (table["face_status"] == OK)).any():
+    if not measured.all(axis=1).any():
         # How voice and face move together is then missing for a reason, and no sign of another extractor.
         values = values.reindex(columns=values.columns.union(needed.index[needed["modality"] == "both"]))
     predicted = model.predict(values, system=system, actors=owners)
@@ -88,14 +89,13 @@ def _refuse_or_note(found: list[Difference]) -> list[str]:
     return [" ".join([*map(str, found), "The results hold only if the clips were measured alike."])] if found else []
 
 
-def _single_modalities(table: pd.DataFrame, needed: pd.DataFrame) -> list[str]:
+def _single_modalities(measured: pd.DataFrame, needed: pd.DataFrame) -> list[str]:
     if not set(MODALITIES) <= set(needed["modality"]):
         return []
-    used = {name: table[f"{name}_status"] == OK for name in MODALITIES}
-    alone = {name: (rows & (sum(used.values()) == 1)).sum() for name, rows in used.items()}
+    alone = measured[measured.sum(axis=1) == 1].sum()
     return [
-        f"Classified by the {name} alone: {count} of {len(table)} clips. The row {name}/best in the study's scores.csv "
-        "says what to expect of those."
+        f"Classified by the {name} alone: {count} of {len(measured)} clips. The row {name}/best in the study's "
+        "scores.csv says what to expect of those."
         for name, count in alone.items()
         if count
     ]

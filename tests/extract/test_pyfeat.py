@@ -145,6 +145,13 @@ def test_with_the_published_weights_it_follows_detectorv2_and_sees_the_smile(rea
     assert 0.3 < np.ptp(ours["landmarks"][0, :, 2]) / np.ptp(ours["landmarks"][0, :, 0]) < 1.5
 
 
+def test_the_path_that_feeds_a_gpu_gives_the_same_numbers(tmp_path, pyfeat, monkeypatch):
+    clip = write_video(tmp_path / "a.mp4", drawn()[0][:3])
+    expected = pyfeat.track(clip)
+    monkeypatch.setattr(pyfeat, "decodes_ahead", True)
+    np.testing.assert_equal(pyfeat.track(clip), expected)
+
+
 def test_a_gpu_agrees_with_the_cpu(tmp_path, pyfeat, pyfeat_weights, gpu):
     clip = write_video(tmp_path / "a.mp4", drawn()[0][:4])
     expected = pyfeat.track(clip)
